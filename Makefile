@@ -4,11 +4,17 @@
 PACKAGES := ./... ./testdata/generate
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/$(GOLANGCI_VERSION)/golangci-lint
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+APIDIFF := .tools/$(APIDIFF_VERSION)/apidiff
+# The latest release. Its Go names, commands, flags, JSON and bakes must keep working.
+RELEASE := 3e48c29
+RELEASED := .tools/release-$(RELEASE)
+MODULE := github.com/vatbake/vatbake
 NODE_MODULES := node_modules/.package-lock.json
 # Mesa runs the GPU tests on the CPU, which is slow with two cores.
 TEST_FLAGS ?= -timeout 40m
 
-.PHONY: build demo test lint lint-go lint-js need-compiler need-vulkan need-test-tools need-node
+.PHONY: build demo test compat lint lint-go lint-js need-compiler need-vulkan need-test-tools need-node
 
 build: need-compiler
 	go build -o vatbake .
@@ -19,6 +25,11 @@ demo: build need-vulkan
 
 test: need-compiler need-vulkan need-test-tools $(NODE_MODULES)
 	go test $(TEST_FLAGS) $(PACKAGES)
+
+compat: build need-vulkan $(RELEASED)/api
+	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api $(MODULE) 2>$(RELEASED)/log) || { cat $(RELEASED)/log; exit 1; }; \
+		[ -z "$$changes" ] || { echo "The Go API is not compatible with $(RELEASE):"; echo "$$changes"; exit 1; }
+	VATBAKE_RELEASE=$(RELEASED) go test -count 1 $(TEST_FLAGS) ./test/released
 
 lint: lint-go lint-js
 
@@ -53,6 +64,15 @@ $(NODE_MODULES): package-lock.json | need-node
 $(GOLANGCI_LINT):
 	@echo "Installing golangci-lint $(GOLANGCI_VERSION) into $(@D)"
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(APIDIFF):
+	@echo "Installing apidiff into $(@D)"
+	GOBIN="$(CURDIR)/$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+
+$(RELEASED)/api: $(APIDIFF)
+	@git cat-file -e $(RELEASE) || { echo "This clone lacks $(RELEASE): run git fetch --unshallow" >&2; exit 1; }
+	mkdir -p $(@D) && git archive $(RELEASE) | tar -x -C $(@D)
+	cd $(@D) && go build -buildvcs=false -o vatbake . && "$(CURDIR)/$(APIDIFF)" -m -w api $(MODULE)
 
 # Two runs of apt-get at once would fight for its lock.
 .NOTPARALLEL:

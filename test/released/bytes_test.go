@@ -1,0 +1,79 @@
+package released
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vatbake/vatbake/bake/vat"
+)
+
+// releasedBakes returns commands that cover every released mode, encoding and container.
+func releasedBakes() []string {
+	const mesh, particles = "bake --fps 8 ", "particles --count 300 --frames 5 --warmup 9 "
+	commands := []string{
+		"bake", mesh + "--normal none --absolute", mesh + "--range uniform --pow2 --max-size 128", mesh + "--compress best --tangents",
+		mesh + "--normal oct8 --spare COLOR_0.r", mesh + "--normal xy8 --spare COLOR_0.g", "bake --fps source --compress none",
+		"bake --max-error 2cm", "bake --clip Walk --max-error 1cm --mode vertex", "bake --clip Walk --max-bytes 300kB",
+		particles + "--ply 2 --loop", particles + "--curl difference --shape none --substeps 2",
+	}
+	for _, container := range []string{"", " --container ktx2"} {
+		for _, encoding := range []string{"f16", "f32", "unorm16", "unorm8", "split16", "f32bytes"} {
+			commands = append(commands, mesh+"--position "+encoding+container, particles+"--position "+encoding+container)
+		}
+		for _, encoding := range []string{"f16", "oct8", "xy8", "ag8"} {
+			commands = append(commands, mesh+"--normal "+encoding+container)
+		}
+		for _, encoding := range []string{"f16", "f32"} {
+			commands = append(commands, mesh+"--clip Walk --mode bone --position "+encoding+container)
+		}
+	}
+	for _, engine := range []string{"three", "babylon", "webgpu", "godot", "unity", "unreal"} {
+		commands = append(commands, mesh+"--engine "+engine)
+	}
+	return commands
+}
+
+func TestBakesKeepTheirBytes(t *testing.T) {
+	released, current := builds(t)
+	for _, adapter := range []string{"cpu", "vulkan"} {
+		for _, command := range releasedBakes() {
+			t.Run(adapter+" "+command, func(t *testing.T) {
+				t.Parallel()
+				args := append(strings.Fields(command), "--adapter", adapter)
+				if args[0] == "bake" {
+					args = append(args, demoModel(t))
+				}
+				expectSameBake(t, released, current, args)
+			})
+		}
+	}
+}
+
+func expectSameBake(t *testing.T, released, current build, args []string) {
+	before, now := t.TempDir(), t.TempDir()
+	released.run(t, slices.Concat(args, []string{"-o", before})...)
+	current.run(t, slices.Concat(args, []string{"-o", now})...)
+	manifests, err := vat.Find(before)
+	must(t, err)
+	stored, err := vat.Open(manifests[0])
+	must(t, err)
+	entries, err := os.ReadDir(before)
+	must(t, err)
+	for _, entry := range entries {
+		want, err := os.ReadFile(filepath.Join(before, entry.Name()))
+		must(t, err)
+		got, err := os.ReadFile(filepath.Join(now, entry.Name()))
+		must(t, err)
+		// A player keeps its name and its API, which the players' tests cover.
+		if !bytes.Equal(got, want) && !slices.Contains(stored.Player, entry.Name()) {
+			t.Errorf("%s differs", entry.Name())
+		}
+	}
+	if verdict := current.run(t, "verify", before); !bytes.Contains(verdict, []byte("check passed")) {
+		t.Errorf("the release's bake no longer passes:\n%s", verdict)
+	}
+}
