@@ -8,7 +8,7 @@ import (
 	"math"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/verify"
 )
 
@@ -112,6 +112,6 @@ func (b *Budget) refusal() error {
 	}
 	// Rounded up, so that asking for the printed figure succeeds.
 	const printedDigits, roundUp = 3, 1.01
-	return fault.Check.Errorf("no bake with these flags %s; the nearest is --mode %s --position %s, which meets --max-error %.*gmm and --max-bytes %d",
+	return fault.Check.Errorf("no bake with these flags %s; the nearest is ‹mode› %s ‹position› %s, which meets ‹maxError› %.*gmm and ‹maxBytes› %d",
 		asked, b.Mode, b.Position, printedDigits, float64(b.ErrorMM)*roundUp, b.Bytes)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/internal/gputest"
 	"github.com/vatbake/vatbake/internal/texfile"
 )
@@ -156,16 +156,16 @@ func TestOptionsThatCannotWorkAreRefused(t *testing.T) {
 		"exr with f16, f32; png with unorm16, unorm8, split16, f32bytes; ktx2 with": {Position: vat.F16, Container: "png"},
 
 		"one of f16, f32, unorm16":        {Position: "f64"},
-		"with --mode bone, --position":    {Mode: vat.KindBone, Position: vat.Unorm8},
+		"with ‹mode› bone, ‹position›":    {Mode: vat.KindBone, Position: vat.Unorm8},
 		"one of vertex, bone":             {Mode: "particles"},
 		"one of xyz8":                     {Normal: "xyz16"},
-		"works with --normal oct8 and":    {Spare: "_AO"},
+		"works with ‹normal› oct8 and":    {Spare: "_AO"},
 		"has no normal texture":           {Mode: vat.KindBone, Normal: vat.Oct8},
-		"do not work with --normal none":  {Normal: vat.None, Tangents: new(true)},
+		"do not work with ‹normal› none":  {Normal: vat.None, Tangents: new(true)},
 		"has no range":                    {Position: vat.F32, Range: "uniform"},
-		"--fps must be above 0":           {FPS: vat.FrameRate(math.NaN())},
-		"--max-size must be":              {MaxSize: 1 << 20},
-		"raise --max-size":                {MaxSize: 8},
+		"‹fps› must be above 0":           {FPS: vat.FrameRate(math.NaN())},
+		"‹maxSize› must be":               {MaxSize: 1 << 20},
+		"raise ‹maxSize›":                 {MaxSize: 8},
 		"files and the limit is":          {MaxSize: 15, FPS: 10_000},
 		"one of none, fast, best":         {Compress: "zip"},
 		`no clip is called "walk"; there`: {Clips: []string{"walk"}},

@@ -7,8 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/wgsl"
 )
 
@@ -91,7 +91,7 @@ func (g *gpuPoser) upload(p *Plan) error {
 	}
 	g.capacity = max(g.capacity, framesOfABlend)
 	if need := max(4*len(g.tracks.keys), g.capacity*frameBytes); need > limit {
-		return fault.Input.Errorf("the animation needs a buffer of %d MiB, and %s allows %d MiB; bake fewer clips at once with --clip, or use --adapter cpu",
+		return fault.Input.Errorf("the animation needs a buffer of %d MiB, and %s allows %d MiB; bake fewer clips at once with ‹clips›, or use ‹adapter› cpu",
 			need>>20, g.device.Adapter, limit>>20)
 	}
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/internal/texfile"
 	"github.com/vatbake/vatbake/wgsl"
 )
@@ -55,7 +55,7 @@ func newGPUTiles(k *kernels, m *vat.Manifest, mostFrames int) (*gpuTiles, error)
 		encoding := m.Textures.Get(role).Encoding
 		width := m.Layout.Width * role.Texels(encoding)
 		if max(width, rows) > adapter.Limits.TextureSide {
-			return nil, fault.Input.Errorf("one frame takes %dx%d texels, and %s allows %d a side; lower --max-size, or use --adapter cpu",
+			return nil, fault.Input.Errorf("one frame takes %dx%d texels, and %s allows %d a side; lower ‹maxSize›, or use ‹adapter› cpu",
 				width, rows, adapter, adapter.Limits.TextureSide)
 		}
 		p := plane{role: role, order: m.PageFormat(role).Order(), offset: size}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"maps"
 
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/wgsl"
 )
 

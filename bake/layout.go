@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
-	"github.com/vatbake/vatbake/internal/players"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/texfile"
+	"github.com/vatbake/vatbake/players"
 )
 
 // The limits of one bake, checked before any work.
@@ -20,7 +20,7 @@ const (
 // and file names.
 func layOut(m *vat.Manifest, name string) error {
 	if m.Frames() > maxFrames {
-		return fault.Input.Errorf("the clips come to %d frames and the limit is %d; lower --fps, or bake fewer at once", m.Frames(), maxFrames)
+		return fault.Input.Errorf("the clips come to %d frames and the limit is %d; lower ‹fps›, or bake fewer at once", m.Frames(), maxFrames)
 	}
 	texels := 1
 	for _, role := range m.Textures.Roles() {
@@ -32,10 +32,10 @@ func layOut(m *vat.Manifest, name string) error {
 	}
 	pages := m.Layout.Pages(m.Frames())
 	if size := m.TextureBytes(); size > maxTextureBytes {
-		return fault.Input.Errorf("the textures come to %d GiB and the limit is %d GiB; lower --fps, or bake less at once", size>>30, maxTextureBytes>>30)
+		return fault.Input.Errorf("the textures come to %d GiB and the limit is %d GiB; lower ‹fps›, or bake less at once", size>>30, maxTextureBytes>>30)
 	}
 	if pages > maxPages {
-		return fault.Input.Errorf("each texture would take %d files and the limit is %d; raise --max-size, or bake fewer frames", pages, maxPages)
+		return fault.Input.Errorf("each texture would take %d files and the limit is %d; raise ‹maxSize›, or bake fewer frames", pages, maxPages)
 	}
 	for _, role := range m.Textures.Roles() {
 		texture := m.Textures.Get(role)
@@ -60,7 +60,7 @@ func layoutWarnings(m *vat.Manifest) []string {
 	}
 	alternative := ""
 	if players.Configure(&vat.Options{Engine: m.Options.Engine, Container: string(texfile.KTX2)}, m.Kind) == nil {
-		alternative = ", or use --container ktx2"
+		alternative = ", or use ‹container› ktx2"
 	}
 	for _, role := range m.Textures.Roles() {
 		if m.Textures.Get(role).UsesAlpha(role) && m.PageFormat(role).Container == texfile.PNG {

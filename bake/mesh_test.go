@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/internal/gltftest"
 	"github.com/vatbake/vatbake/internal/gputest"
 	"github.com/vatbake/vatbake/internal/testenv"
@@ -29,7 +29,7 @@ func TestCharactersOnEveryBackend(t *testing.T) {
 			plan.job.Verify = verify.Auto
 			report, stored := bakePlan(t, device, plan)
 			for i, clip := range stored.Clips {
-				warned := strings.Contains(fmt.Sprint(report.Warnings), "--position unorm16")
+				warned := strings.Contains(fmt.Sprint(report.Warnings), "‹position› unorm16")
 				if share := float64(report.Verify.ClipWorstMM[i]) / millimetres / clip.Bounds.Diagonal(); share > promisedShare && !warned {
 					t.Errorf("%s, clip %s is off by %g of its size without a warning", name, clip.Name, share)
 				}
@@ -76,7 +76,7 @@ func TestSmallClipInALargeRangeIsWarnedAbout(t *testing.T) {
 	}
 	f.Clip("dash", gltftest.Move(0, 200, 0, 0))
 	report, _ := bakeModel(t, gputest.Device(t), f.Save(t), vat.Options{})
-	if got := fmt.Sprint(report.Warnings); !strings.Contains(got, `clip "bend"`) || !strings.Contains(got, "--position unorm16 or f32") {
+	if got := fmt.Sprint(report.Warnings); !strings.Contains(got, `clip "bend"`) || !strings.Contains(got, "‹position› unorm16 or f32") {
 		t.Errorf("got warnings %s", got)
 	}
 }

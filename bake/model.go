@@ -8,7 +8,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // boneInfluences is how many joints a vertex of a bone bake can name.
@@ -110,7 +110,7 @@ func (m *model) bonesRefusal() error {
 	morphed := map[int]bool{}
 	for i, part := range m.scene.Parts {
 		if part.Skin >= 0 && part.Influences > boneInfluences {
-			return fault.Input.Errorf("%s has vertices with %d joints, and --mode bone stores %d; use --mode vertex",
+			return fault.Input.Errorf("%s has vertices with %d joints, and ‹mode› bone stores %d; use ‹mode› vertex",
 				m.describePart(i), part.Influences, boneInfluences)
 		}
 		morphed[part.Node] = morphed[part.Node] || len(part.Targets) > 0
@@ -119,7 +119,7 @@ func (m *model) bonesRefusal() error {
 		clip := &m.scene.Clips[index]
 		for _, channel := range clip.Channels {
 			if channel.Path == scene.Weights && morphed[channel.Node] && leavesRest(&channel, m.scene.Nodes[channel.Node].Weights) {
-				return fault.Input.Errorf("clip %q animates the morph targets of %s, which --mode bone cannot store; use --mode vertex, or pick other clips with --clip",
+				return fault.Input.Errorf("clip %q animates the morph targets of %s, which ‹mode› bone cannot store; use ‹mode› vertex, or pick other clips with ‹clips›",
 					clip.Name, m.describeNode(channel.Node))
 			}
 		}

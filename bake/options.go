@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
-	"github.com/vatbake/vatbake/internal/players"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/texfile"
+	"github.com/vatbake/vatbake/players"
 )
 
 const (
@@ -63,17 +63,17 @@ func valueRole(kind vat.Kind) vat.Role {
 }
 
 func checkChoices(o vat.Options, kind vat.Kind) error {
-	position := "--position"
+	position := "‹position›"
 	if kind == vat.KindBone {
-		position = "with --mode bone, --position"
+		position = "with ‹mode› bone, ‹position›"
 	}
 	return cmp.Or(
-		oneOf("--mode", cmp.Or(o.Mode, vat.KindVertex), vat.KindVertex, vat.KindBone),
+		oneOf("‹mode›", cmp.Or(o.Mode, vat.KindVertex), vat.KindVertex, vat.KindBone),
 		oneOf(position, o.Position, valueRole(kind).Encodings()...),
-		oneOf("--normal", cmp.Or(o.Normal, vat.None), append(vat.RoleNormal.Encodings(), vat.None)...),
-		oneOf("--range", o.Range, rangeAxis, rangeUniform),
-		oneOf("--container", texfile.Container(o.Container), texfile.EXR, texfile.PNG, texfile.KTX2),
-		oneOf("--compress", texfile.Compression(o.Compress), texfile.None, texfile.Fast, texfile.Best),
+		oneOf("‹normal›", cmp.Or(o.Normal, vat.None), append(vat.RoleNormal.Encodings(), vat.None)...),
+		oneOf("‹range›", o.Range, rangeAxis, rangeUniform),
+		oneOf("‹container›", texfile.Container(o.Container), texfile.EXR, texfile.PNG, texfile.KTX2),
+		oneOf("‹compress›", texfile.Compression(o.Compress), texfile.None, texfile.Fast, texfile.Best),
 	)
 }
 
@@ -95,13 +95,13 @@ func join[T ~string](words []T) string {
 func checkNumbers(o vat.Options, kind vat.Kind) error {
 	switch {
 	case kind == vat.KindParticles && !(o.FPS > 0 && o.FPS <= highestFPS):
-		return fault.Input.Errorf("--fps must be above 0 and at most %d", highestFPS)
+		return fault.Input.Errorf("‹fps› must be above 0 and at most %d", highestFPS)
 	case o.FPS != vat.SourceRate && !(o.FPS > 0 && o.FPS <= highestFPS):
-		return fault.Input.Errorf("--fps must be above 0 and at most %d, or `source`", highestFPS)
+		return fault.Input.Errorf("‹fps› must be above 0 and at most %d, or `source`", highestFPS)
 	case o.MaxSize < 1 || o.MaxSize > largestSide:
-		return fault.Input.Errorf("--max-size must be from 1 to %d", largestSide)
+		return fault.Input.Errorf("‹maxSize› must be from 1 to %d", largestSide)
 	case !(o.MaxError >= 0) || math.IsInf(o.MaxError, 0) || o.MaxBytes < 0:
-		return fault.Input.Errorf("--max-error and --max-bytes must be positive")
+		return fault.Input.Errorf("‹maxError› and ‹maxBytes› must be positive")
 	}
 	return nil
 }
@@ -111,16 +111,16 @@ func checkPairs(o vat.Options, kind vat.Kind) error {
 	wantsTangents := o.Tangents != nil && *o.Tangents
 	switch {
 	case !slices.Contains(o.Position.Containers(), o.Container):
-		return fault.Input.Errorf("--container %s cannot hold --position %s; the pairs that work are %s",
+		return fault.Input.Errorf("‹container› %s cannot hold ‹position› %s; the pairs that work are %s",
 			o.Container, o.Position, workingPairs(valueRole(kind)))
 	case o.Range == rangeUniform && (o.Position == vat.F32 || o.Position == vat.F32Bytes):
-		return fault.Input.Errorf("--position %s stores plain floats and has no range; --range uniform works with f16, unorm16, unorm8 and split16", o.Position)
+		return fault.Input.Errorf("‹position› %s stores plain floats and has no range; ‹range› uniform works with f16, unorm16, unorm8 and split16", o.Position)
 	case kind != vat.KindVertex && (hasNormals || wantsTangents || o.Spare != ""):
-		return fault.Input.Errorf("a %s bake has no normal texture, so --normal, --tangents and --spare do not apply", kind)
+		return fault.Input.Errorf("a %s bake has no normal texture, so ‹normal›, ‹tangents› and ‹spare› do not apply", kind)
 	case o.Spare != "" && o.Normal != vat.Oct8 && o.Normal != vat.XY8:
-		return fault.Input.Errorf("--normal %s has no free channel; --spare works with --normal oct8 and xy8", o.Normal)
+		return fault.Input.Errorf("‹normal› %s has no free channel; ‹spare› works with ‹normal› oct8 and xy8", o.Normal)
 	case wantsTangents && !hasNormals:
-		return fault.Input.Errorf("--tangents are stored like normals, so they do not work with --normal none")
+		return fault.Input.Errorf("‹tangents› are stored like normals, so they do not work with ‹normal› none")
 	}
 	return nil
 }

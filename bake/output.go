@@ -14,7 +14,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/internal/outdir"
-	"github.com/vatbake/vatbake/internal/players"
+	"github.com/vatbake/vatbake/players"
 )
 
 // output is the files of one bake, staged until commit. Always call abort.

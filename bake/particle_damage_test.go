@@ -12,7 +12,7 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
@@ -97,10 +97,10 @@ func TestAdviceFitsTheBake(t *testing.T) {
 		{paged("unity", 16), "binds 18 textures", "godot"},
 		{paged("unreal", 18), "binds 18 textures", "godot"},
 		{paged("webgpu", 18), "", "samplers"},
-		{func(o *vat.Options) { o.Position = vat.F32Bytes }, "--container ktx2", "samplers"},
+		{func(o *vat.Options) { o.Position = vat.F32Bytes }, "‹container› ktx2", "samplers"},
 		{func(o *vat.Options) { o.Position, o.Engine = vat.F32Bytes, "godot" }, "PNG's alpha", "ktx2"},
 		{func(o *vat.Options) { o.Count = 9_000_000 }, "no mesh of cards", "import the mesh"},
-		{func(o *vat.Options) { o.FPS = 20_000 }, "--fps must be", "source"},
+		{func(o *vat.Options) { o.FPS = 20_000 }, "‹fps› must be", "source"},
 	} {
 		job := smallParticleJob(t, c.change)
 		var said string

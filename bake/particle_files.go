@@ -13,9 +13,6 @@ import (
 )
 
 const (
-	// mostCards keeps the mesh, at 136 bytes a card, to 34 MiB and a million
-	// vertices. More particles are better drawn as instances.
-	mostCards = 1 << 18
 	// cardShare is a card's side over the clip's diagonal, as the players draw it.
 	cardShare = 1.0 / 300
 	// smallestCard keeps importers from deleting cards as degenerate.

@@ -6,9 +6,10 @@ import (
 	"math"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/outdir"
-	"github.com/vatbake/vatbake/internal/players"
+	"github.com/vatbake/vatbake/internal/schema"
+	"github.com/vatbake/vatbake/players"
 	"github.com/vatbake/vatbake/verify"
 )
 
@@ -49,7 +50,7 @@ func (j *ParticleJob) design() (*vat.Manifest, error) {
 		return nil, err
 	}
 	if o.FPS < lowestParticleFPS || hasBudget(o) {
-		return nil, fault.Input.Errorf("particles need an --fps of at least %g, and take no --max-error or --max-bytes", lowestParticleFPS)
+		return nil, fault.Input.Errorf("particles need an ‹fps› of at least %g, and take no ‹maxError› or ‹maxBytes›", lowestParticleFPS)
 	}
 	p := *cmp.Or(o.ParticleOptions, vat.DefaultParticles())
 	if err := p.Validate(); err != nil {
@@ -64,7 +65,7 @@ func (j *ParticleJob) design() (*vat.Manifest, error) {
 		MaxAge:    p.MaxAgeSteps() / (fps * float64(p.Substeps)),
 		Checksums: map[string]string{},
 	}
-	if p.Count <= mostCards {
+	if p.Count <= schema.MostCards {
 		m.Mesh, m.Lookup = j.name()+vat.MeshSuffix, cardLookup
 	}
 	if err := layOut(m, j.name()); err != nil {
@@ -81,14 +82,14 @@ func (j *ParticleJob) design() (*vat.Manifest, error) {
 func particleWarnings(m *vat.Manifest) []string {
 	o, warnings := m.Options.ParticleOptions, layoutWarnings(m)
 	if m.Mesh == "" {
-		warnings = append(warnings, fmt.Sprintf("no mesh of cards is written for more than %d particles: draw them as instances", mostCards))
+		warnings = append(warnings, fmt.Sprintf("no mesh of cards is written for more than %d particles: draw them as instances", schema.MostCards))
 	}
 	if o.Shape == vat.ShapeCone && o.GridRadius() > o.InletRadius {
-		warnings = append(warnings, fmt.Sprintf("the grid reaches %.3g from the axis and the inlet only %.3g, so the first step puts its outer particles on the wall: lower --spacing, or use --shape none",
+		warnings = append(warnings, fmt.Sprintf("the grid reaches %.3g from the axis and the inlet only %.3g, so the first step puts its outer particles on the wall: lower ‹spacing›, or use ‹shape› none",
 			o.GridRadius(), o.InletRadius))
 	}
 	if crossing := o.CrossingSteps(); o.Loop && !math.IsInf(crossing, 1) && float64(o.Period()) < math.Floor(crossing) {
-		warnings = append(warnings, fmt.Sprintf("the loop has %d steps and the drift takes %.0f through the cone, so most particles are reborn before the outlet: raise --frames or --substeps",
+		warnings = append(warnings, fmt.Sprintf("the loop has %d steps and the drift takes %.0f through the cone, so most particles are reborn before the outlet: raise ‹frames› or ‹substeps›",
 			o.Period(), crossing))
 	}
 	return warnings

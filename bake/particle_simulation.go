@@ -6,8 +6,8 @@ import (
 	"unsafe"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )

@@ -13,9 +13,10 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/internal/gputest"
+	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
@@ -250,7 +251,7 @@ func TestWarmupShiftsTheFrames(t *testing.T) {
 }
 
 func TestALargeSimulationIsSampledAndHasNoCards(t *testing.T) {
-	job := smallParticleJob(t, func(o *vat.Options) { o.Count, o.Frames, o.Warmup, o.Compress = mostCards+1, 9, 0, "none" })
+	job := smallParticleJob(t, func(o *vat.Options) { o.Count, o.Frames, o.Warmup, o.Compress = schema.MostCards+1, 9, 0, "none" })
 	job.Verify = verify.Auto
 	report, err := Particles(t.Context(), gputest.Device(t), job, Workgroups{})
 	must(t, err)

@@ -17,10 +17,10 @@ import (
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/outdir"
-	"github.com/vatbake/vatbake/internal/players"
 	"github.com/vatbake/vatbake/internal/realpath"
+	"github.com/vatbake/vatbake/players"
 	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
@@ -104,7 +104,7 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 // Validate refuses options that cannot work on any model.
 func (j *Job) Validate() error {
 	kind := cmp.Or(j.Options.Mode, vat.KindVertex)
-	if err := oneOf("--mode", kind, vat.KindVertex, vat.KindBone); err != nil {
+	if err := oneOf("‹mode›", kind, vat.KindVertex, vat.KindBone); err != nil {
 		return err
 	}
 	_, err := resolveOptions(j.Options, kind)

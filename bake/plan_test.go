@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/gltftest"
-	"github.com/vatbake/vatbake/internal/players"
+	"github.com/vatbake/vatbake/players"
 	"github.com/vatbake/vatbake/verify"
 )
 

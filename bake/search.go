@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // search chooses mode, encoding and frame counts for a budget.

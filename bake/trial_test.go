@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/internal/gputest"
 	"github.com/vatbake/vatbake/wgsl"
 )

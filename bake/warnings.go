@@ -54,11 +54,11 @@ func finerEncoding(m *vat.Manifest, distance float64) string {
 	const float32Steps, unorm16Steps = 1 << 21, 1<<16 - 1 // with room for a few roundings
 	switch {
 	case texture.IsRelative() && size(texture.Bias)/float32Steps > distance:
-		return "the clips play far from the mesh's own pose, so use --position f32 --absolute"
+		return "the clips play far from the mesh's own pose, so use ‹position› f32 ‹absolute›"
 	case texture.Encoding == vat.F16 && m.Kind == vat.KindVertex && size(texture.Scale)/unorm16Steps < distance:
-		return "use --position unorm16 or f32"
+		return "use ‹position› unorm16 or f32"
 	}
-	return "use --position f32"
+	return "use ‹position› f32"
 }
 
 // replacementWarnings tells of another model's bake that has this one's name.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/cogentcore/webgpu/wgpu"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // ErrNoAdapter reports a machine without any usable WebGPU adapter.

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 	"github.com/vatbake/vatbake/internal/gputest"
 )
 

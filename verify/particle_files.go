@@ -14,7 +14,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 var (

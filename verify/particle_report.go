@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // ParticleReport is the part of a Report that only particles have.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // storedFlow checks stored particles, whose float32 state is gone: it has only

@@ -38,7 +38,7 @@ type playback struct {
 
 func newPlayback(m *vat.Manifest, mesh *Mesh, frame *vat.Frame) *playback {
 	p := &playback{mesh: mesh, frame: frame, texture: m.Textures.Position}
-	if m.Kind == vat.KindBone {
+	if m.Textures.Bone != nil {
 		p.texture = m.Textures.Bone
 		p.bones = make([][3][4]float64, m.Elements)
 		for element := range p.bones {

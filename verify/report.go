@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // millimetres in one unit, taking units as metres.

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"math/rand/v2"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // Coverage says how much of a bake is checked.
@@ -23,7 +23,7 @@ const AutoLimit = 2_000_000
 // Validate refuses a coverage that is none of the above.
 func (c Coverage) Validate() error {
 	if c != "" && c != Auto && c != Full && c != Off {
-		return fault.Input.Errorf("--verify %s is not one of auto, full, off", c)
+		return fault.Input.Errorf("‹verify› %s is not one of auto, full, off", c)
 	}
 	return nil
 }

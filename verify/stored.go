@@ -15,7 +15,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/parallel"
 	"github.com/vatbake/vatbake/internal/realpath"
 )
@@ -26,6 +26,11 @@ type StoredOptions struct {
 	Root   string // when set, no source outside this folder is read
 	// Progress, when set, is told of checked vertex-frames, from any goroutine.
 	Progress func(done, total int64)
+}
+
+// checkers has the check of each kind that vat.Open accepts.
+var checkers = map[vat.Kind]func(context.Context, *vat.Bake, StoredOptions) (*Report, error){
+	vat.KindVertex: storedMesh, vat.KindBone: storedMesh, vat.KindParticles: storedParticles,
 }
 
 // Stored reopens a bake and checks all of it, decoding as a player would. When
@@ -39,11 +44,7 @@ func Stored(ctx context.Context, manifestPath string, options StoredOptions) (*R
 	if err := bake.CheckFiles(ctx); err != nil {
 		return nil, err
 	}
-	check := storedMesh
-	if bake.Kind == vat.KindParticles {
-		check = storedParticles
-	}
-	report, err := check(ctx, bake, options)
+	report, err := checkers[bake.Kind](ctx, bake, options)
 	if err == nil {
 		err = report.Err()
 	}
@@ -122,7 +123,7 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 			model = filepath.Join(model, filepath.Base(original))
 		}
 	} else if !exists(model) {
-		return nil, fault.Input.Errorf("its model is not at %s; say where it is with --source", model)
+		return nil, fault.Input.Errorf("its model is not at %s; say where it is with ‹source›", model)
 	}
 	o := &bake.Options
 	load := scene.Options{Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Spare: o.Spare, Root: options.Root}

@@ -2,11 +2,11 @@ package verify
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
 // readMesh gathers the playback mesh's vertices in the source's order, and
@@ -19,10 +19,7 @@ func readMesh(bake *vat.Bake, source *scene.Scene) (Mesh, error) {
 	if len(bake.Parts) != len(source.Parts) {
 		return Mesh{}, fault.Check.Errorf("the bake has %d parts and its source %d", len(bake.Parts), len(source.Parts))
 	}
-	uvSets := []string{bake.Lookup}
-	if bake.Kind == vat.KindBone {
-		uvSets = slices.Concat(bake.Joints, bake.Weights)
-	}
+	uvSets := schema.KindOf(bake.Kind).UVSets(bake.Lookup, bake.Joints, bake.Weights)
 	mesh := Mesh{UVSets: make([][]float32, len(uvSets))}
 	for i, part := range bake.Parts {
 		if want := &source.Parts[i]; part.Node != want.Node || part.Primitive != want.Primitive || part.Vertices != want.Vertices {
@@ -53,7 +50,7 @@ func appendAttribute(values []float32, mesh *scene.Mesh, part vat.Part, name str
 
 func (m *Mesh) checkLookups(manifest *vat.Manifest) error {
 	sets, limits := m.UVSets[:1], [2]int{manifest.Layout.Width, manifest.Layout.RowsPerFrame}
-	if manifest.Kind == vat.KindBone {
+	if schema.KindOf(manifest.Kind).Skinned {
 		sets, limits = m.UVSets[:2], [2]int{manifest.Elements, manifest.Elements}
 	}
 	for _, set := range sets {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/testenv"
 )
 
@@ -71,7 +71,7 @@ func TestMovedSource(t *testing.T) {
 	if err := os.Rename(filepath.Join(dir, "rig.glb"), moved); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Stored(t.Context(), manifest, StoredOptions{}); err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), "--source") {
+	if _, err := Stored(t.Context(), manifest, StoredOptions{}); err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), "‹source›") {
 		t.Errorf("got %v", err)
 	}
 	for _, source := range []string{moved, filepath.Dir(moved)} {

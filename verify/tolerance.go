@@ -64,7 +64,7 @@ func (t *transform) after(inner transform) transform {
 }
 
 // PositionStep returns the farthest that encoding alone may move a position, or
-// the translation of a bone.
+// the translation of a bone. For an unknown encoding it is NaN, which nothing is within.
 func PositionStep(texture *vat.Texture) float64 {
 	bias, scale := vecOf(*texture.Bias).length(), vecOf(*texture.Scale).length()
 	switch texture.Encoding {
@@ -74,8 +74,10 @@ func PositionStep(texture *vat.Texture) float64 {
 		return 0.5/math.MaxUint16*scale + packingError*(bias+scale)
 	case vat.Unorm8:
 		return 0.5/math.MaxUint8*scale + packingError*(bias+scale)
+	case vat.F32, vat.F32Bytes:
+		return 0
 	}
-	return 0
+	return math.NaN()
 }
 
 // halfBoneStep bounds what half floats in a bone's row do to one coordinate of
@@ -88,7 +90,7 @@ func halfBoneStep(row, point Vec) float64 {
 // a unit vector whose z is known to within zErr.
 func directionStep(encoding vat.Encoding, z, zErr float64) float64 {
 	const sqrt3, sqrt18 = 1.7320508075688774, 3 * math.Sqrt2
-	var moved float64
+	moved := math.NaN()
 	switch encoding {
 	case vat.F16:
 		moved = sqrt3 * halfStep
@@ -101,7 +103,7 @@ func directionStep(encoding vat.Encoding, z, zErr float64) float64 {
 		const squareErr = 2*inPlane + inPlane*inPlane // of 1 - x² - y²
 		rebuiltErr := min(math.Sqrt(squareErr), squareErr/max(math.Abs(z)-zErr, 0))
 		moved = math.Sqrt(inPlane*inPlane + rebuiltErr*rebuiltErr)
-	default:
+	case vat.XYZ8:
 		moved = sqrt3 * byteStep
 	}
 	return moved + moved*moved*moved // at least asin(moved)

@@ -11,11 +11,11 @@ func (l *loader) chooseNodes() ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := l.namedNodes("--node", l.options.Nodes)
+	wanted, err := l.namedNodes("‹nodes›", l.options.Nodes)
 	if err != nil {
 		return nil, err
 	}
-	excluded, err := l.namedNodes("--exclude-node", l.options.ExcludeNodes)
+	excluded, err := l.namedNodes("‹excludeNodes›", l.options.ExcludeNodes)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (l *loader) sceneRoots() ([]bool, error) {
 		}
 		found := find(names, want)
 		if len(found) == 0 {
-			return nil, l.errorf("--scene %s: there is no such scene; choose from: %s", quote(want), describeChoices(names, nil))
+			return nil, l.errorf("‹scene› %s: there is no such scene; choose from: %s", quote(want), describeChoices(names, nil))
 		}
 		index = new(whole(found[0]))
 	}
@@ -124,11 +124,11 @@ func describeChoices(names []string, keep func(int) bool) string {
 func (l *loader) nothingToBake() error {
 	switch {
 	case len(l.Meshes) == 0 && len(l.Animations) > 0:
-		return l.errorf("meshes: there are none, only animations; name a model, and pass this file with --animations")
+		return l.errorf("meshes: there are none, only animations; name a model, and pass this file with ‹animations›")
 	case len(l.options.Nodes)+len(l.options.ExcludeNodes) > 0:
-		return l.errorf("nodes: --node and --exclude-node leave no mesh in the scene; choose other nodes")
+		return l.errorf("nodes: ‹nodes› and ‹excludeNodes› leave no mesh in the scene; choose other nodes")
 	case len(l.Scenes) > 1:
-		return l.errorf("scenes: this scene draws no mesh; choose one of the %d with --scene", len(l.Scenes))
+		return l.errorf("scenes: this scene draws no mesh; choose one of the %d with ‹scene›", len(l.Scenes))
 	default:
 		return l.errorf("meshes: the scene draws none; export the model with its meshes")
 	}

@@ -94,7 +94,7 @@ func TestRefusesUselessLibraries(t *testing.T) {
 	wantRefusal(t, model, Options{Animations: []string{library.Save(t)}}, "animations: there are none")
 	library.Clip("wag", gltftest.Move(0, 1, 0, 0))
 	wantRefusal(t, model, Options{Animations: []string{library.Save(t)}}, `"tail" (translation)`)
-	wantRefusal(t, library.Save(t), Options{}, "pass this file with --animations")
+	wantRefusal(t, library.Save(t), Options{}, "pass this file with ‹animations›")
 }
 
 func TestHiddenNodesAreLeftOut(t *testing.T) {
@@ -110,8 +110,8 @@ func TestHiddenNodesAreLeftOut(t *testing.T) {
 
 func TestRefusesUnknownChoices(t *testing.T) {
 	model := gltftest.Rig().Save(t)
-	wantRefusal(t, model, Options{Scene: "1"}, `--scene "1"`, "choose from: 0")
-	wantRefusal(t, model, Options{Nodes: []string{"leg"}}, `--node "leg"`, `2 "body"`)
-	wantRefusal(t, model, Options{ExcludeNodes: []string{"-1"}}, `--exclude-node "-1"`)
+	wantRefusal(t, model, Options{Scene: "1"}, `‹scene› "1"`, "choose from: 0")
+	wantRefusal(t, model, Options{Nodes: []string{"leg"}}, `‹nodes› "leg"`, `2 "body"`)
+	wantRefusal(t, model, Options{ExcludeNodes: []string{"-1"}}, `‹excludeNodes› "-1"`)
 	wantRefusal(t, model, Options{ExcludeNodes: []string{"body"}}, "leave no mesh")
 }

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // disk is the one way by which a load reaches files.
@@ -28,7 +28,7 @@ type disk struct {
 }
 
 var (
-	errOutsideRoot = errors.New("it is outside --root; move it inside, or widen --root")
+	errOutsideRoot = errors.New("it is outside ‹root›; move it inside, or widen ‹root›")
 	errMissing     = errors.New("there is no such file; check the name, or put it there")
 	errNotRegular  = errors.New("it is not a regular file; name a file on disk")
 	errRemote      = errors.New("nothing is fetched from a network; download it and refer to it by a relative path")
@@ -45,7 +45,7 @@ func newDisk(root string) (*disk, error) {
 			return d, nil
 		}
 	}
-	return nil, fault.Input.Errorf("--root %s is not a folder; name the folder that holds the model", printable(root))
+	return nil, fault.Input.Errorf("‹root› %s is not a folder; name the folder that holds the model", printable(root))
 }
 
 func realPath(path string) (string, error) {

@@ -70,21 +70,21 @@ func TestRootConfinesReads(t *testing.T) {
 	for _, uri := range []string{"../outside.bin", `..\outside.bin`, "%2e%2e/outside.bin", outside, "file://" + outside, "link.bin", "folder/outside.bin"} {
 		model := externalRig(t, dir, uri, "skin.png")
 		mustLoad(t, model, Options{})
-		wantRefusal(t, model, confined, "buffers[0]", "outside --root")
+		wantRefusal(t, model, confined, "buffers[0]", "outside ‹root›")
 	}
-	wantRefusal(t, externalRig(t, dir, "../absent.bin", "skin.png"), confined, "outside --root")
+	wantRefusal(t, externalRig(t, dir, "../absent.bin", "skin.png"), confined, "outside ‹root›")
 	wantRefusal(t, externalRig(t, dir, "absent.bin", "skin.png"), confined, "no such file")
 	mustLoad(t, externalRig(t, dir, "../model/inside.bin", "skin.png"), confined)
 
 	model := externalRig(t, dir, "rig.bin", "../outside.png")
 	s := mustLoad(t, model, confined)
-	wantWarning(t, s, "images[0]", "outside --root")
+	wantWarning(t, s, "images[0]", "outside ‹root›")
 	if bytes.Contains(writeMesh(t, s, 1).data, gltftest.PNG(3)) {
 		t.Error("the mesh holds an image from outside the root")
 	}
 	elsewhere := gltftest.Rig().Save(t)
-	wantRefusal(t, elsewhere, confined, "outside --root")
-	wantRefusal(t, model, Options{Root: root, Animations: []string{elsewhere}}, "outside --root")
+	wantRefusal(t, elsewhere, confined, "outside ‹root›")
+	wantRefusal(t, model, Options{Root: root, Animations: []string{elsewhere}}, "outside ‹root›")
 	wantRefusal(t, model, Options{Root: model}, "not a folder")
 
 	symlink(t, root, filepath.Join(dir, "alias"))

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
 

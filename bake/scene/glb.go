@@ -9,7 +9,7 @@ import (
 
 	"github.com/qmuntal/gltf"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // glb gathers a binary glTF file. Its own lists of materials, textures and
@@ -84,7 +84,7 @@ func (g *glb) write(w io.Writer) error {
 	text = append(text, padding(len(text), ' ')...)
 	total := glbHeaderBytes + chunkHeadBytes + len(text) + chunkHeadBytes + g.size
 	if total > MaxFileBytes {
-		return fault.Input.Errorf("the playback mesh would take %d bytes, more than a GLB can hold; bake fewer parts with --node", total)
+		return fault.Input.Errorf("the playback mesh would take %d bytes, more than a GLB can hold; bake fewer parts with ‹nodes›", total)
 	}
 	order := binary.LittleEndian
 	head := order.AppendUint32(order.AppendUint32([]byte(glbMagic), glbVersion), uint32(total))

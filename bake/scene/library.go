@@ -25,7 +25,7 @@ func (l *loader) readLibrary(path string) ([]Clip, error) {
 		return nil, err
 	}
 	if len(f.Animations) == 0 {
-		return nil, f.errorf("animations: there are none; give --animations a file with clips")
+		return nil, f.errorf("animations: there are none; give ‹animations› a file with clips")
 	}
 	r := &clipReader{file: f, nodes: l.scene.Nodes, unmatched: unmatched{}}
 	r.matchNodes()

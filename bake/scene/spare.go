@@ -27,14 +27,14 @@ func (l *loader) readSpare(set *attributeSet, g *Geometry) error {
 	}
 	width := len(values) / g.Vertices
 	if component >= width || component < 0 && width > 1 {
-		return l.errorf("--spare %s: %s.%s has %d components; name one, such as %s.r", l.options.Spare, set.place, name, width, name)
+		return l.errorf("‹spare› %s: %s.%s has %d components; name one, such as %s.r", l.options.Spare, set.place, name, width, name)
 	}
 	g.Spare = make([]float32, g.Vertices)
 	for i := range g.Spare {
 		g.Spare[i] = values[i*width+max(component, 0)]
 	}
 	if clampToUnit(g.Spare) {
-		l.warnf("%s.%s: values outside 0..1 are clamped for --spare", set.place, name)
+		l.warnf("%s.%s: values outside 0..1 are clamped for ‹spare›", set.place, name)
 	}
 	return nil
 }
@@ -53,10 +53,10 @@ func (l *loader) checkSpare() error {
 		}
 	}
 	if lacking == len(l.scene.Parts) {
-		return l.errorf("--spare %s: no mesh has that attribute; choose from: %s", l.options.Spare, listNames(sortedKeys(known)))
+		return l.errorf("‹spare› %s: no mesh has that attribute; choose from: %s", l.options.Spare, listNames(sortedKeys(known)))
 	}
 	if lacking > 0 {
-		l.warnf("--spare %s: %d of %d parts lack the attribute, and get 1", l.options.Spare, lacking, len(l.scene.Parts))
+		l.warnf("‹spare› %s: %d of %d parts lack the attribute, and get 1", l.options.Spare, lacking, len(l.scene.Parts))
 	}
 	for _, part := range l.scene.Parts {
 		if part.Spare == nil {

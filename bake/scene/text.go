@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/vatbake/vatbake/internal/text"
 )
 
 // at names an entry of a glTF array, as in accessors[3].
@@ -12,15 +13,7 @@ func at[Index ~int](list string, index Index) string {
 	return list + "[" + strconv.Itoa(int(index)) + "]"
 }
 
-// printable replaces the characters that could steer a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
-			return '_'
-		}
-		return r
-	}, text)
-}
+func printable(name string) string { return text.Printable(name, '_', "") }
 
 // shorten keeps text from a file to about a line of a message.
 func shorten(text string) string {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/qmuntal/gltf"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // MeshLayout says where WriteMesh put things.

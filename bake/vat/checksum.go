@@ -10,7 +10,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/parallel"
 )
 

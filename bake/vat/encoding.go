@@ -1,5 +1,11 @@
 package vat
 
+import (
+	"slices"
+
+	"github.com/vatbake/vatbake/internal/schema"
+)
+
 // Encoding is a way to store a value in texels.
 type Encoding string
 
@@ -22,40 +28,27 @@ const (
 )
 
 // Encodings returns the encodings that a texture of this role may have.
-func (r Role) Encodings() []Encoding {
-	switch r {
-	case RolePosition:
-		return []Encoding{F16, F32, Unorm16, Unorm8, Split16, F32Bytes}
-	case RoleNormal, RoleTangent:
-		return []Encoding{XYZ8, F16, Oct8, XY8, AG8}
-	case RoleBone:
-		return []Encoding{F32, F16}
-	case RoleAge:
-		return []Encoding{RGBA8}
+func (r Role) Encodings() (encodings []Encoding) {
+	for _, row := range schema.Encodings {
+		if slices.Contains(row.Roles, string(r)) {
+			encodings = append(encodings, Encoding(row.Name))
+		}
 	}
-	return nil
+	return encodings
 }
 
-// Texels returns how many texels one element takes.
+// Texels returns how many texels one element takes, or 0 if the role has no such encoding.
 func (r Role) Texels(e Encoding) int {
-	switch {
-	case r == RoleBone, e == F32Bytes:
-		return 3
-	case e == Split16:
-		return 2
-	}
-	return 1
+	row, _ := schema.Find(r, e)
+	return row.Texels
 }
 
-// TexelBytes returns the size of one RGBA texel in GPU memory.
+// TexelBytes returns the size of one RGBA texel in GPU memory, or 0 if there is no such encoding.
 func (e Encoding) TexelBytes() int {
-	switch e {
-	case F32:
-		return 16
-	case F16, Unorm16:
-		return 8
+	if row, err := schema.Find("", e); err == nil {
+		return 4 * row.Sample.Bytes()
 	}
-	return 4
+	return 0
 }
 
 // TextureBytes returns the GPU memory that all pages of all textures take.

@@ -3,8 +3,10 @@ package vat
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/internal/texfile"
 )
 
@@ -14,38 +16,30 @@ func PageName(bake string, role Role, page int, container string) string {
 }
 
 // Containers returns the file types that hold the encoding, the default first.
+// An unknown encoding has none.
 func (e Encoding) Containers() []string {
-	if e == F16 || e == F32 {
-		return []string{string(texfile.EXR), string(texfile.KTX2)}
-	}
-	return []string{string(texfile.PNG), string(texfile.KTX2)}
+	row, _ := schema.Find("", e)
+	return slices.Clone(row.Containers)
 }
 
 // UsesAlpha reports whether a texture of this role keeps data in alpha.
 func (t *Texture) UsesAlpha(role Role) bool {
-	return role == RoleBone || t.Encoding == F32Bytes || t.Encoding == AG8 || t.Encoding == XY8 && t.Spare != ""
+	row, _ := schema.Find(role, t.Encoding)
+	return row.UsesAlpha(t.Spare != "")
 }
 
-// PageFormat describes the files that vatbake writes for one texture.
+// PageFormat describes the files that vatbake writes for one texture. That of an
+// unknown encoding is zero, and no file has it.
 func (m *Manifest) PageFormat(role Role) texfile.Format {
 	texture := m.Textures.Get(role)
-	format := texfile.Format{
-		Container: texfile.Container(strings.TrimPrefix(path.Ext(texture.Files[0]), ".")),
-		Channels:  3,
+	row, err := schema.Find(role, texture.Encoding)
+	if err != nil {
+		return texfile.Format{}
 	}
-	switch texture.Encoding {
-	case F16:
-		format.Sample = texfile.Half
-	case F32:
-		format.Sample = texfile.Float
-	case Unorm16:
-		format.Sample = texfile.Uint16
-	default:
-		format.Sample = texfile.Uint8
-	}
+	format := texfile.Format{Container: texfile.Container(strings.TrimPrefix(path.Ext(texture.Files[0]), ".")), Sample: row.Sample, Channels: 3}
 	if format.Container == texfile.KTX2 || texture.UsesAlpha(role) {
 		format.Channels = 4
 	}
-	format.Width, format.Height = m.Layout.ImageSize(role.Texels(texture.Encoding), m.Options.Pow2)
+	format.Width, format.Height = m.Layout.ImageSize(row.Texels, m.Options.Pow2)
 	return format
 }

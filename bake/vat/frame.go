@@ -6,16 +6,18 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/internal/texfile"
 )
 
 // Frame decodes the texels of one frame. Elements are addressed by the column
 // and row that the lookup attribute holds. A method may only be called if the
-// bake has its texture.
+// bake has its texture. An unknown encoding decodes to NaN, which fails every check.
 type Frame struct {
 	textures *Textures
 	// value is the position or bone texture; a bake never has both.
 	value, normal, tangent, age texfile.Rows
+	spare                       int // the normal texture's free channel
 }
 
 // NewFrame views one frame's rows, given in the order of Textures.Roles.
@@ -26,7 +28,8 @@ func NewFrame(m *Manifest, rows []texfile.Rows) *Frame {
 		case RolePosition, RoleBone:
 			frame.value = rows[i]
 		case RoleNormal:
-			frame.normal = rows[i]
+			row, _ := schema.Find(role, m.Textures.Normal.Encoding)
+			frame.normal, frame.spare = rows[i], row.Spare
 		case RoleTangent:
 			frame.tangent = rows[i]
 		case RoleAge:
@@ -57,8 +60,10 @@ func (f *Frame) PositionXYZ(column, row int) (x, y, z float64) {
 			return float64(math.Float32frombits(b[0] | b[1]<<8 | b[2]<<16 | b[3]<<24))
 		}
 		x, y, z = join(0), join(1), join(2)
-	default:
+	case F16, F32, Unorm16, Unorm8:
 		x, y, z = rgbValues(&f.value, column, row)
+	default:
+		x = math.NaN()
 	}
 	bias, scale := texture.Bias, texture.Scale
 	return bias[0] + scale[0]*x, bias[1] + scale[1]*y, bias[2] + scale[2]*z
@@ -96,11 +101,7 @@ func (f *Frame) Tangent(column, row int) [3]float64 {
 
 // Spare returns the normal texture's free channel, in 0..1.
 func (f *Frame) Spare(column, row int) float64 {
-	texel := f.normal.At(column, row)
-	if f.textures.Normal.Encoding == Oct8 {
-		return sampleValue(texfile.Uint8, texel[2])
-	}
-	return sampleValue(texfile.Uint8, texel[3])
+	return sampleValue(texfile.Uint8, f.normal.At(column, row)[f.spare])
 }
 
 // Age returns a particle's age as a share of Manifest.MaxAge, and whether a
@@ -143,8 +144,11 @@ func direction(encoding Encoding, rows *texfile.Rows, column, row int) (x, y, z 
 		return x, y, z
 	case AG8:
 		x = signedByte(rows.At(column, row)[3])
+		fallthrough
+	case XY8:
+		return x, y, math.Copysign(math.Sqrt(max(0, 1-x*x-y*y)), z)
 	}
-	return x, y, math.Copysign(math.Sqrt(max(0, 1-x*x-y*y)), z)
+	return math.NaN(), y, z
 }
 
 // Clone returns a copy that stays valid after the frame's reader moves on.

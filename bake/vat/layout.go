@@ -25,7 +25,7 @@ func PlanLayout(elements, texels, frames, maxSize int, pow2 bool) (Layout, error
 	}
 	widest := side / texels
 	if widest < 1 || ceilDiv(elements, widest) > side {
-		return Layout{}, fmt.Errorf("one frame of %d elements does not fit a texture of side %d: raise --max-size", elements, side)
+		return Layout{}, fmt.Errorf("one frame of %d elements does not fit a texture of side %d: raise ‹maxSize›", elements, side)
 	}
 	rows := ceilDiv(elements, min(widest, HalfExactLimit))
 	if rows > min(side, HalfExactLimit) {

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vatbake/vatbake/internal/fault"
-	"github.com/vatbake/vatbake/internal/jsontext"
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/text"
 )
 
 // Bake is a stored bake with a valid manifest. It holds no open file, and its
@@ -60,7 +60,7 @@ func Find(dirOrManifest string) ([]string, error) {
 
 // Open reads and validates a manifest. It does not look at the other files.
 func Open(manifestPath string) (*Bake, error) {
-	data, err := jsontext.ReadFile(manifestPath)
+	data, err := text.ReadFile(manifestPath)
 	if err != nil {
 		return nil, fault.Input.Wrap(err)
 	}

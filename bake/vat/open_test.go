@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // sampleManifest has 5 elements in rows of 3, and 5 frames in pages of 3.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/texfile"
 )
 

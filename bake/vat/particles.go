@@ -2,10 +2,11 @@ package vat
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/vatbake/vatbake/fault"
 )
 
 // The choices of ParticleOptions.
@@ -30,7 +31,7 @@ const (
 )
 
 // ParticleOptions records the parameters of a simulation, under the names of
-// their flags. Zeros are taken as they are, so start from DefaultParticles.
+// their flags in camel case. Zeros are taken as they are, so start from DefaultParticles.
 type ParticleOptions struct {
 	Count int `json:"count"`
 	// Grid, when set, is the columns and rows in which the particles start,
@@ -104,23 +105,23 @@ func (o *ParticleOptions) GridRadius() float64 {
 	return o.Spacing * math.Hypot(float64(o.Grid[0]-1), float64(o.Grid[1]-1)) / 2
 }
 
-// Validate refuses parameters that cannot be simulated, naming their flag.
+// Validate refuses parameters that cannot be simulated, naming their field.
 func (o *ParticleOptions) Validate() error {
 	if err := cmp.Or(
 		o.validateGrid(),
-		inRange("--count", o.Count, 1, mostParticles),
-		inRange("--frames", o.Frames, 1, mostSteps),
-		inRange("--substeps", o.Substeps, 1, mostSteps),
-		inRange("--warmup", o.Warmup, 0, mostSteps),
-		isChoice("--curl", o.Curl, CurlAnalytic, CurlDifference),
-		isChoice("--shape", o.Shape, ShapeCone, ShapeNone),
-		isChoice("--wall", o.Wall, WallSlide, WallScatter),
-		isBetween("--step", o.Step, 0, longestLength),
-		isBetween("--drift", o.Drift, -longestLength, longestLength),
-		isBetween("--frequency", o.Frequency, 1/longestLength, 1/shortestLength),
-		isBetween("--inlet-radius", o.InletRadius, 0, longestLength),
-		isBetween("--outlet-radius", o.OutletRadius, shortestLength, longestLength),
-		isBetween("--length", o.Length, shortestLength, longestLength),
+		inRange("‹count›", o.Count, 1, mostParticles),
+		inRange("‹frames›", o.Frames, 1, mostSteps),
+		inRange("‹substeps›", o.Substeps, 1, mostSteps),
+		inRange("‹warmup›", o.Warmup, 0, mostSteps),
+		isChoice("‹curl›", o.Curl, CurlAnalytic, CurlDifference),
+		isChoice("‹shape›", o.Shape, ShapeCone, ShapeNone),
+		isChoice("‹wall›", o.Wall, WallSlide, WallScatter),
+		isBetween("‹step›", o.Step, 0, longestLength),
+		isBetween("‹drift›", o.Drift, -longestLength, longestLength),
+		isBetween("‹frequency›", o.Frequency, 1/longestLength, 1/shortestLength),
+		isBetween("‹inletRadius›", o.InletRadius, 0, longestLength),
+		isBetween("‹outletRadius›", o.OutletRadius, shortestLength, longestLength),
+		isBetween("‹length›", o.Length, shortestLength, longestLength),
 	); err != nil {
 		return err
 	}
@@ -131,14 +132,14 @@ func (o *ParticleOptions) Validate() error {
 	}
 	switch {
 	case o.Loop && o.Frames < 2:
-		return fmt.Errorf("--loop needs at least 2 frames, and --frames is %d", o.Frames)
+		return fault.Input.Errorf("‹loop› needs at least 2 frames, and ‹frames› is %d", o.Frames)
 	case steps > mostSteps:
-		return fmt.Errorf("--warmup, --frames and --substeps come to %d steps, and the limit is %d", steps, mostSteps)
+		return fault.Input.Errorf("‹warmup›, ‹frames› and ‹substeps› come to %d steps, and the limit is %d", steps, mostSteps)
 	case reach*o.Frequency > farthestCell:
-		return fmt.Errorf("particles could get %.3g noise cells from the origin, and 32-bit floats resolve %d: lower --frequency, or keep them closer",
+		return fault.Input.Errorf("particles could get %.3g noise cells from the origin, and 32-bit floats resolve %d: lower ‹frequency›, or keep them closer",
 			reach*o.Frequency, farthestCell)
 	case o.PLY != nil:
-		return inRange("the frame of --ply", *o.PLY, 0, o.Frames-1)
+		return inRange("the frame of ‹ply›", *o.PLY, 0, o.Frames-1)
 	}
 	return nil
 }
@@ -146,32 +147,32 @@ func (o *ParticleOptions) Validate() error {
 func (o *ParticleOptions) validateGrid() error {
 	if o.Grid == [2]int{} {
 		if o.Spacing != 0 {
-			return fmt.Errorf("--spacing %g needs a --grid", o.Spacing)
+			return fault.Input.Errorf("‹spacing› %g needs a ‹grid›", o.Spacing)
 		}
 		return nil
 	}
 	err := cmp.Or(
-		inRange("the width of --grid", o.Grid[0], 1, mostParticles),
-		inRange("the height of --grid", o.Grid[1], 1, mostParticles),
-		inRange("the size of --grid", o.Grid[0]*o.Grid[1], 1, mostParticles),
-		isBetween("--spacing", o.Spacing, shortestLength, longestLength),
+		inRange("the width of ‹grid›", o.Grid[0], 1, mostParticles),
+		inRange("the height of ‹grid›", o.Grid[1], 1, mostParticles),
+		inRange("the size of ‹grid›", o.Grid[0]*o.Grid[1], 1, mostParticles),
+		isBetween("‹spacing›", o.Spacing, shortestLength, longestLength),
 	)
 	if err == nil && o.Count != o.Grid[0]*o.Grid[1] {
-		return fmt.Errorf("--count is %d, and --grid %dx%d has %d particles", o.Count, o.Grid[0], o.Grid[1], o.Grid[0]*o.Grid[1])
+		return fault.Input.Errorf("‹count› is %d, and ‹grid› %dx%d has %d particles", o.Count, o.Grid[0], o.Grid[1], o.Grid[0]*o.Grid[1])
 	}
 	return err
 }
 
-func isBetween(flag string, value, low, high float64) error {
+func isBetween(field string, value, low, high float64) error {
 	if value >= low && value <= high {
 		return nil
 	}
-	return fmt.Errorf("%s is %g, and must be from %g to %g", flag, value, low, high)
+	return fault.Input.Errorf("%s is %g, and must be from %g to %g", field, value, low, high)
 }
 
-func isChoice(flag, value string, choices ...string) error {
+func isChoice(field, value string, choices ...string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return fmt.Errorf("%s cannot be %q; it is %s", flag, value, strings.Join(choices, " or "))
+	return fault.Input.Errorf("%s cannot be %q; it is %s", field, value, strings.Join(choices, " or "))
 }

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/outdir"
+	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/internal/texfile"
 )
 
@@ -37,47 +39,40 @@ func (m *Manifest) validate() error {
 
 func inRange(field string, value, low, high int) error {
 	if value < low || value > high {
-		return fmt.Errorf("%s is %d, and must be from %d to %d", field, value, low, high)
+		return fault.Input.Errorf("%s is %d, and must be from %d to %d", field, value, low, high)
 	}
 	return nil
 }
 
 func (m *Manifest) validateKind() error {
-	var required, optional []Role
-	uvSets := []string{m.Lookup}
-	switch m.Kind {
-	case KindVertex:
-		required, optional = []Role{RolePosition}, []Role{RoleNormal, RoleTangent}
-	case KindBone:
-		required, uvSets = []Role{RoleBone}, slices.Concat(m.Joints, m.Weights)
-		if len(m.Joints) != 2 || len(m.Weights) != 2 {
-			return errors.New("joints and weights must each name two UV sets")
-		}
-	case KindParticles:
-		required = []Role{RolePosition, RoleAge}
-		if m.MaxAge < 0 {
-			return errors.New("maxAge is negative")
-		}
-	default:
+	kind := schema.KindOf(m.Kind)
+	switch {
+	case kind.Required == nil:
 		return fmt.Errorf("kind is %q, and must be vertex, bone or particles", m.Kind)
+	case kind.Skinned && (len(m.Joints) != 2 || len(m.Weights) != 2):
+		return errors.New("joints and weights must each name two UV sets")
+	case m.MaxAge < 0:
+		return errors.New("maxAge is negative")
 	}
-	for _, role := range slices.Concat(required, m.Textures.Roles()) {
-		if m.Textures.Get(role) == nil {
+	for _, role := range kind.Required {
+		if m.Textures.Get(Role(role)) == nil {
 			return fmt.Errorf("a %s bake needs textures.%s", m.Kind, role)
 		}
-		if !slices.Contains(required, role) && !slices.Contains(optional, role) {
+	}
+	for _, role := range m.Textures.Roles() {
+		if !slices.Contains(slices.Concat(kind.Required, kind.Optional), string(role)) {
 			return fmt.Errorf("a %s bake cannot have textures.%s", m.Kind, role)
 		}
 	}
-	if m.Kind == KindParticles && m.Mesh == "" {
+	if !kind.FromModel && m.Mesh == "" {
 		return nil
 	}
-	for _, name := range uvSets {
+	for _, name := range kind.UVSets(m.Lookup, m.Joints, m.Weights) {
 		if !uvSetPattern.MatchString(name) {
 			return fmt.Errorf("lookup, joints and weights name UV sets such as TEXCOORD_1, and %q is none", name)
 		}
 	}
-	if m.Kind != KindParticles && (m.Mesh == "" || len(m.Inputs) == 0 || len(m.Parts) == 0) {
+	if kind.FromModel && (m.Mesh == "" || len(m.Inputs) == 0 || len(m.Parts) == 0) {
 		return fmt.Errorf("a %s bake needs mesh, inputs and parts", m.Kind)
 	}
 	return nil
@@ -153,14 +148,15 @@ func (m *Manifest) validateTextures() error {
 
 func (m *Manifest) validateTexture(role Role, t *Texture) error {
 	pages := m.Layout.Pages(m.Frames())
+	row, err := schema.Find(role, t.Encoding)
 	switch {
-	case !slices.Contains(role.Encodings(), t.Encoding):
+	case err != nil:
 		return fmt.Errorf("encoding is %q, and must be one of %v", t.Encoding, role.Encodings())
-	case (role == RolePosition || role == RoleBone) && (t.Bias == nil || t.Scale == nil):
+	case row.Precision != 0 && (t.Bias == nil || t.Scale == nil):
 		return errors.New("bias or scale is missing")
-	case t.IsRelative() && m.Kind != KindVertex:
+	case t.IsRelative() && !schema.KindOf(m.Kind).Relative:
 		return fmt.Errorf("a %s bake cannot be relative", m.Kind)
-	case t.Spare != "" && t.Encoding != Oct8 && t.Encoding != XY8:
+	case t.Spare != "" && row.Spare == 0:
 		return fmt.Errorf("spare is set, and %s has no free channel", t.Encoding)
 	case len(t.Files) != pages:
 		return fmt.Errorf("%d files are listed, and the layout needs %d", len(t.Files), pages)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vatbake/vatbake/internal/jsontext"
+	"github.com/vatbake/vatbake/internal/text"
 )
 
 const manifestSuffix = ".vat.json"
@@ -26,7 +26,7 @@ type listing struct {
 
 // readListing lists nothing for a file that is not a manifest.
 func readListing(path string) listing {
-	data, err := jsontext.ReadFile(path)
+	data, err := text.ReadFile(path)
 	var list listing
 	if err != nil || json.Unmarshal(data, &list) != nil || list.Format != "vatbake" {
 		return listing{}

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // maxNameBytes is the longest file name that common file systems take.

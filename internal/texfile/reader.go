@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 // readAheadBytes makes system calls rare, and still fits a core's cache.

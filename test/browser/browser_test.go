@@ -19,7 +19,8 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/cli"
+	"github.com/vatbake/vatbake/cli"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/testenv"
 )
 
@@ -160,7 +161,10 @@ func (b baked) url(extension string) string { return urlOf(b.stem + "." + extens
 func (e engine) run(t *testing.T, dir string, args ...string) error {
 	t.Helper()
 	var output bytes.Buffer
-	return cli.Run(t.Context(), append(args, "-o", dir, "--engine", string(e), "--verify", "off"), &output, &output)
+	if code := cli.Run(t.Context(), append(args, "-o", dir, "--engine", string(e), "--verify", "off"), &output, &output); code != 0 {
+		return fault.Kind(code).Errorf("%s", &output)
+	}
+	return nil
 }
 
 func (e engine) bakeInto(t *testing.T, dir string, args ...string) baked {

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	// The import makes `go test` run these again whenever the program changes.
-	_ "github.com/vatbake/vatbake/internal/cli"
+	_ "github.com/vatbake/vatbake/cli"
 	"github.com/vatbake/vatbake/internal/testenv"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 const kernelPrefix = "kernel/"

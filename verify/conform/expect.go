@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/text"
 )
 
 // Expectations is a list of known failures.
@@ -26,9 +27,9 @@ type expectation struct {
 // must be the adapter's backend or part of its name. # starts a comment.
 func ReadExpectations(r io.Reader) (*Expectations, error) {
 	var list Expectations
-	lines := bufio.NewScanner(r)
+	lines := bufio.NewScanner(text.NewReader(r))
 	for number := 1; lines.Scan(); number++ {
-		line, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), "\ufeff"), "#")
+		line, _, _ := strings.Cut(lines.Text(), "#")
 		words := strings.Fields(strings.ToLower(line))
 		if len(words) == 0 {
 			continue

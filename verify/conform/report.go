@@ -10,7 +10,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/text"
 )
 
 const (
@@ -132,7 +133,7 @@ func (a AdapterReport) trust(kernelCases int) Trust {
 // ReadReport decodes a report from JSON and checks its structure.
 func ReadReport(r io.Reader) (*Report, error) {
 	var report Report
-	if err := json.NewDecoder(r).Decode(&report); err != nil {
+	if err := json.NewDecoder(text.NewReader(r)).Decode(&report); err != nil {
 		return nil, fault.Input.Errorf("not a report from `vatbake conform --json`: %w", err)
 	}
 	if report.Version > reportVersion {

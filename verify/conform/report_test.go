@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vatbake/vatbake/internal/fault"
+	"github.com/vatbake/vatbake/fault"
 )
 
 func TestCasesAreManyAndDistinct(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/fault"
 )
 
 // DefaultTimeout is ten times what the slowest case takes to compile on a

@@ -26,7 +26,7 @@ const FRAMES_PER_SECOND = 60;
 const engine = new Engine(canvas, false);
 const plain = (/** @type {Scene} */ scene) =>
   Object.assign(new StandardMaterial('plain', scene), { diffuseColor: new Color3(0.2, 0.4, 0.3), specularColor: Color3.Black() });
-/** @type {(url: string) => Promise<typeof import('../../../../internal/players/web/babylon/player.js')>} */
+/** @type {(url: string) => Promise<typeof import('../../../../players/web/babylon/player.js')>} */
 const importPlayer = (url) => import(url);
 
 /** @param {Take} take */

@@ -8,7 +8,7 @@ import { TO_LIGHT, canvas, direct, snapshot, tryMistakes } from './take.js';
 
 const renderer = new THREE.WebGLRenderer({ canvas });
 const plain = () => new THREE.MeshPhongMaterial({ color: 0x60c080 });
-/** @type {(url: string) => Promise<typeof import('../../../../internal/players/web/three/player.js')>} */
+/** @type {(url: string) => Promise<typeof import('../../../../players/web/three/player.js')>} */
 const importPlayer = (url) => import(url);
 
 /** @param {Take} take */

@@ -1,0 +1,221 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/vatbake/vatbake/bake"
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/cli/internal/batch"
+	"github.com/vatbake/vatbake/fault"
+)
+
+func inspectCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "inspect",
+		Usage:     "show a model's clips and parts and what a bake would cost, or a stored bake's, without a GPU",
+		ArgsUsage: "MODEL|DIR...",
+		Flags:     append(meshFlags(), jsonFlag()),
+		Action:    runInspect,
+	}
+}
+
+// inspection is one entry of inspect's JSON document.
+type inspection struct {
+	File string `json:"file"`
+	// Stored is true for a bake, and false for the plan of one.
+	Stored       bool               `json:"stored"`
+	Kind         vat.Kind           `json:"kind"`
+	Vertices     int                `json:"vertices"`
+	Elements     int                `json:"elements"`
+	Frames       int                `json:"frames"`
+	Source       *bake.Source       `json:"source,omitempty"`
+	Clips        []inspectedClip    `json:"clips"`
+	Parts        []inspectedPart    `json:"parts"`
+	Textures     []inspectedTexture `json:"textures"`
+	TextureBytes int64              `json:"textureBytes"`
+	Warnings     []string           `json:"warnings"`
+}
+
+type inspectedClip struct {
+	Name     string  `json:"name"`
+	Index    int     `json:"index"`
+	Start    float64 `json:"start"`
+	Duration float64 `json:"duration"`
+	Frames   int     `json:"frames"`
+	KeyRate  float64 `json:"keyRate,omitempty"` // of a model
+	Loop     *bool   `json:"loop,omitempty"`    // of a stored bake
+}
+
+type inspectedPart struct {
+	Node      int  `json:"node"`
+	Primitive int  `json:"primitive"`
+	Instance  *int `json:"instance,omitempty"`
+	Vertices  int  `json:"vertices"`
+	*bake.SourcePart
+}
+
+type inspectedTexture struct {
+	Role     vat.Role     `json:"role"`
+	Encoding vat.Encoding `json:"encoding"`
+	Width    int          `json:"width"`
+	Height   int          `json:"height"`
+	Files    []string     `json:"files"`
+	Bytes    int64        `json:"bytes"` // of GPU memory
+}
+
+func runInspect(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return fault.Input.Errorf("inspect needs a model or a bake: vatbake inspect MODEL|DIR")
+	}
+	options, err := meshOptions(c)
+	job := bake.Job{Root: c.String("root"), Options: options}
+	if err = cmp.Or(err, job.Validate()); err != nil {
+		return err
+	}
+	paths, err := inspectedPaths(c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	entries := []*inspection{}
+	var failures []error
+	for _, job.Model = range paths {
+		entry, err := inspect(c, job)
+		if c.Err() != nil {
+			return c.Err()
+		} else if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		if entries = append(entries, entry); !c.Bool("json") {
+			printInspection(c, entry)
+		}
+	}
+	if c.Bool("json") {
+		err = printJSON(c, map[string]any{"files": entries})
+	}
+	return cmp.Or(batch.Verdict(failures, len(paths)), err)
+}
+
+// inspectedPaths takes a folder's bakes, or else its models.
+func inspectedPaths(arguments []string) ([]string, error) {
+	var paths []string
+	for _, argument := range arguments {
+		if info, err := os.Stat(argument); err == nil && info.IsDir() {
+			if manifests, err := vat.Find(argument); err == nil {
+				paths = append(paths, manifests...)
+				continue
+			}
+		}
+		models, err := batch.Discover([]string{argument})
+		if err != nil {
+			return nil, err
+		}
+		for _, model := range models {
+			paths = append(paths, model.Path)
+		}
+	}
+	return paths, nil
+}
+
+func inspect(c *cli.Context, job bake.Job) (*inspection, error) {
+	if strings.HasSuffix(strings.ToLower(job.Model), vat.ManifestSuffix) {
+		stored, err := vat.Open(job.Model)
+		if err != nil {
+			return nil, err
+		}
+		entry := inspectManifest(job.Model, &stored.Manifest)
+		entry.Stored = true
+		for i := range entry.Clips {
+			entry.Clips[i].Loop = &stored.Clips[i].Loop
+		}
+		return entry, nil
+	}
+	plan, err := bake.Prepare(c.Context, job)
+	if err != nil {
+		return nil, err
+	}
+	entry := inspectManifest(job.Model, plan.Manifest)
+	entry.Source, entry.Warnings = plan.Source(), append(entry.Warnings, plan.Warnings...)
+	wordWarnings(entry.Warnings)
+	for i := range entry.Clips {
+		entry.Clips[i].KeyRate = entry.Source.KeyRates[i]
+	}
+	for i := range entry.Parts {
+		entry.Parts[i].SourcePart = &entry.Source.Parts[i]
+	}
+	return entry, nil
+}
+
+func inspectManifest(file string, m *vat.Manifest) *inspection {
+	entry := &inspection{
+		File: file, Kind: m.Kind, Elements: m.Elements, Frames: m.Frames(), TextureBytes: m.TextureBytes(),
+		Parts: []inspectedPart{}, Warnings: []string{},
+	}
+	for _, clip := range m.Clips {
+		entry.Clips = append(entry.Clips, inspectedClip{Name: clip.Name, Index: clip.Index, Start: clip.Start, Duration: clip.Duration, Frames: clip.Frames})
+	}
+	for _, part := range m.Parts {
+		entry.Vertices += part.Vertices
+		entry.Parts = append(entry.Parts, inspectedPart{Node: part.Node, Primitive: part.Primitive, Instance: part.Instance, Vertices: part.Vertices})
+	}
+	for _, role := range m.Textures.Roles() {
+		texture, format := m.Textures.Get(role), m.PageFormat(role)
+		size := int64(format.Width) * int64(format.Height) * int64(texture.Encoding.TexelBytes()*len(texture.Files))
+		entry.Textures = append(entry.Textures, inspectedTexture{role, texture.Encoding, format.Width, format.Height, texture.Files, size})
+	}
+	return entry
+}
+
+func printInspection(c *cli.Context, e *inspection) {
+	if e.Source != nil {
+		say(c, "%s: %s in %s, %s, %s", e.File, counted(e.Vertices, "vertex", "vertices"), counted(len(e.Parts), "part", "parts"),
+			counted(e.Source.Nodes, "node", "nodes"), counted(e.Source.Joints, "joint", "joints"))
+	} else {
+		say(c, "%s: a %s bake of %s", e.File, e.Kind, counted(e.Elements, "element", "elements"))
+	}
+	rows := []string{"  CLIP\tNAME\tSTART\tDURATION\tFRAMES\t"}
+	for _, clip := range e.Clips {
+		remark := ""
+		if clip.KeyRate > 0 {
+			remark = fmt.Sprintf("keyed at %.4g fps", clip.KeyRate)
+		} else if clip.Loop != nil && *clip.Loop {
+			remark = "loops"
+		}
+		rows = append(rows, fmt.Sprintf("  %d\t%s\t%.4g s\t%.4g s\t%d\t%s", clip.Index, clip.Name, clip.Start, clip.Duration, clip.Frames, remark))
+	}
+	printTable(c, rows)
+	printParts(c, e.Parts)
+	rows = []string{"  TEXTURE\tENCODING\tSIZE\tFILES\tGPU MEMORY"}
+	for _, t := range e.Textures {
+		rows = append(rows, fmt.Sprintf("  %s\t%s\t%dx%d\t%d %s\t%s", t.Role, t.Encoding, t.Width, t.Height, len(t.Files), filepath.Ext(t.Files[0]), byteSize(t.Bytes)))
+	}
+	printTable(c, rows)
+	say(c, "  %s in %s of GPU memory", counted(e.Frames, "frame", "frames"), byteSize(e.TextureBytes))
+	for _, warning := range e.Warnings {
+		warn(c, "%s", warning)
+	}
+}
+
+func printParts(c *cli.Context, parts []inspectedPart) {
+	const mostListed = 100
+	rows := []string{"  NODE\tPRIMITIVE\tVERTICES\t"}
+	for _, part := range parts[:min(len(parts), mostListed)] {
+		row := fmt.Sprintf("  %d\t%d\t%d\t", part.Node, part.Primitive, part.Vertices)
+		if source := part.SourcePart; source != nil {
+			row += fmt.Sprintf("%s\t%s, %s", source.Name, counted(source.Influences, "influence", "influences"), counted(source.Morphs, "morph", "morphs"))
+		}
+		rows = append(rows, row)
+	}
+	if len(parts) > 0 {
+		printTable(c, rows)
+	}
+	if len(parts) > mostListed {
+		say(c, "  and %d more parts, which --json lists", len(parts)-mostListed)
+	}
+}

@@ -1,0 +1,76 @@
+package preview
+
+import (
+	"github.com/vatbake/vatbake/bake/scene"
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/gpu"
+	"github.com/vatbake/vatbake/internal/schema"
+)
+
+// vertexRecord is Vertex in mesh.wgsl.
+type vertexRecord struct {
+	position, normal         [3]float32
+	uv                       [2]float32
+	color, elements, weights [4]float32
+	number                   uint32
+}
+
+var vertexAttributes = []gpu.Attribute{"vec3f", "vec3f", "vec2f", "vec4f", "vec4f", "vec4f", "u32"}
+
+func checkLookups(bake *vat.Bake, mesh *scene.Mesh) error {
+	for i, primitive := range mesh.Primitives {
+		for _, name := range schema.KindOf(bake.Kind).UVSets(bake.Lookup, bake.Joints, bake.Weights) {
+			if primitive.Attributes[name] == nil {
+				return fault.Input.Errorf("primitive %d of %s has lost %s, which ties it to the textures: restore the file or bake again",
+					i, bake.Mesh, name)
+			}
+		}
+	}
+	return nil
+}
+
+// vertexRecords interleaves a primitive, numbering its vertices from first.
+func vertexRecords(m *vat.Manifest, p *scene.MeshPrimitive, first int) []vertexRecord {
+	records := make([]vertexRecord, p.Vertices)
+	fill := func(attribute string, field func(*vertexRecord) []float32) {
+		if values, width := p.Attributes[attribute], p.Widths[attribute]; values != nil {
+			for i := range records {
+				copy(field(&records[i]), values[i*width:][:width])
+			}
+		}
+	}
+	for i := range records {
+		records[i] = vertexRecord{color: [4]float32{1, 1, 1, 1}, number: uint32(first + i)}
+	}
+	fill("POSITION", func(v *vertexRecord) []float32 { return v.position[:] })
+	fill("COLOR_0", func(v *vertexRecord) []float32 { return v.color[:] })
+	fill(p.Material.BaseColorUV, func(v *vertexRecord) []float32 { return v.uv[:] })
+	// Normals that the bake does not animate would light the mesh wrongly.
+	if m.Textures.Bone != nil || m.Textures.Normal != nil {
+		fill("NORMAL", func(v *vertexRecord) []float32 { return v.normal[:] })
+	}
+	for k, name := range schema.KindOf(m.Kind).UVSets(m.Lookup, m.Joints, m.Weights) {
+		fill(name, func(v *vertexRecord) []float32 {
+			return [][]float32{v.elements[:2], v.elements[2:], v.weights[:2], v.weights[2:]}[k]
+		})
+	}
+	t := p.Material.BaseColorTransform
+	for i := range records {
+		u, v := float64(records[i].uv[0]), float64(records[i].uv[1])
+		records[i].uv = [2]float32{float32(t[0]*u + t[1]*v + t[2]), float32(t[3]*u + t[4]*v + t[5])}
+	}
+	return records
+}
+
+// strokeEnds lists the two ends of each line, or each point twice.
+func strokeEnds(p *scene.MeshPrimitive, vertices []vertexRecord) []vertexRecord {
+	var ends []vertexRecord
+	for _, index := range p.Indices {
+		ends = append(ends, vertices[index])
+		if p.Mode == scene.Points {
+			ends = append(ends, vertices[index])
+		}
+	}
+	return ends
+}

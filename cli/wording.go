@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/text"
+)
+
+var (
+	capital = regexp.MustCompile(`[A-Z]`)
+	// A flag that is repeated to fill a list is named in the singular.
+	listFlags = map[string]string{"clips": "clip", "nodes": "node", "excludeNodes": "excludeNode"}
+)
+
+// withFlags words the options that a library's message names as flags.
+func withFlags(message string) string {
+	return text.WordFields(message, func(field string) string {
+		name := strings.ToLower(capital.ReplaceAllString(cmp.Or(listFlags[field], field), "-$0"))
+		for _, command := range commands() {
+			if slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool { return flag.Names()[0] == name }) {
+				return "--" + name
+			}
+		}
+		return "‹" + field + "›" // part of some user's name
+	})
+}
+
+// wordWarnings is withFlags for each of a report's warnings.
+func wordWarnings(warnings []string) {
+	for i, warning := range warnings {
+		warnings[i] = withFlags(warning)
+	}
+}
+
+// message returns an error's text, safe to print.
+func message(err error) string {
+	if fault.KindOf(err) == fault.Interrupted {
+		return "interrupted"
+	}
+	return printable(withFlags(err.Error()))
+}

@@ -1,0 +1,206 @@
+package players_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/gpu"
+	"github.com/vatbake/vatbake/players"
+)
+
+// importer is what an engine does to a bake on import.
+type importer struct {
+	axes            func(vector) vector
+	units           float64
+	flipV, flipRows bool
+}
+
+var (
+	unchanged      = importer{axes: func(v vector) vector { return v }, units: 1}
+	unityImporter  = importer{axes: func(v vector) vector { return vector{-v[0], v[1], v[2]} }, units: 1, flipV: true, flipRows: true}
+	unrealImporter = importer{axes: func(v vector) vector { return vector{v[0], v[2], v[1]} }, units: 100}
+)
+
+func (im importer) vertex(v meshVertex) meshVertex {
+	for target, scale := range map[*[4]float32]float64{&v.Position: im.units, &v.Normal: 1, &v.Tangent: 1} {
+		for axis, value := range im.axes(widen(*target)) {
+			target[axis] = float32(value * scale)
+		}
+	}
+	for set := range v.UV {
+		if im.flipV {
+			v.UV[set][1] = 1 - v.UV[set][1]
+		}
+	}
+	return v
+}
+
+// host wraps an engine's shader in a kernel that plays vertex x of instance y.
+// Bindings 0 to 2 are its vertices, its results and its instances; pages follow.
+type host struct {
+	name     string
+	language players.Language
+	importer importer
+	source   func(t *testing.T, r *rig) string
+}
+
+var hosts = []host{
+	{"wgsl", players.WGSL, unchanged, wgslKernel},
+	{"godot", players.GLSL, unchanged, godotKernel},
+	{"unity", players.HLSL, unityImporter, unityKernel},
+	{"unreal", players.HLSL, unrealImporter, unrealKernel},
+}
+
+const firstPageBinding = 3
+
+// eachPage joins a format's output for every page. Its arguments are the
+// binding, the name, the role's constant and the page's number.
+func (r *rig) eachPage(format string) string {
+	var text strings.Builder
+	for i, page := range r.pages {
+		fmt.Fprintf(&text, format, firstPageBinding+i, page.name, "VAT_"+strings.ToUpper(string(page.role)), page.index)
+	}
+	return text.String()
+}
+
+func (r *rig) declarations() string {
+	return `@group(0) @binding(0) var<storage, read_write> vertices: array<vec4<f32>>;
+@group(0) @binding(1) var<storage, read_write> results: array<vec4<f32>>;
+@group(0) @binding(2) var instances: texture_2d<f32>;
+` + r.eachPage("@group(0) @binding(%[1]d) var %[2]s: texture_2d<f32>;\n")
+}
+
+// uv returns the expression for the n-th UV set that the bake names.
+func (r *rig) uv(n int) string {
+	set := r.sets[n]
+	return fmt.Sprintf("vertices[v + %d].%s", 3+set/2, [...]string{"xy", "zw"}[set%2])
+}
+
+func wgslKernel(_ *testing.T, r *rig) string {
+	fetch := r.declarations() + "fn vatFetch(role: i32, page: i32, texel: vec2<i32>) -> vec4<f32> {\n" +
+		r.eachPage("if (role == %[3]s && page == %[4]d) { return textureLoad(%[2]s, texel, 0); }\n") + "return vec4<f32>(); }"
+	sets := r.uv(0) + ", vec4<f32>(), vec4<f32>()"
+	if r.Kind == vat.KindBone {
+		sets = fmt.Sprintf("vec2<f32>(), vec4<f32>(%s, %s), vec4<f32>(%s, %s)", r.uv(0), r.uv(1), r.uv(2), r.uv(3))
+	}
+	return players.Decoder(&r.Manifest, players.WGSL, fetch) + fmt.Sprintf(`
+fn data(k: i32, y: u32) -> vec4<f32> { return textureLoad(instances, vec2<i32>(k, i32(y)), 0); }
+@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+	let v = i32(id.x) * 7;
+	let mesh = VatInput(vertices[v].xyz, vertices[v + 1].xyz, vertices[v + 2].xyz, %s);
+	let moved = vatPlayTracks(mesh, data(0, id.y), data(1, id.y), data(2, id.y).xy, %.1f);
+	let r = i32(id.y * %du + id.x) * 3;
+	results[r] = vec4<f32>(moved.position, moved.spare);
+	results[r + 1] = vec4<f32>(moved.normal, moved.age);
+	results[r + 2] = vec4<f32>(moved.tangent, 0.0);
+}`, sets, clock, len(r.vertices))
+}
+
+var godotOnly = regexp.MustCompile(`(?m)^(shader_type|render_mode|uniform .*(sampler2D|vat_clock)).*$| : source_color|^uniform |(?s:void fragment.*)`)
+
+// godotKernel runs the shader's own vertex(), with what is not GLSL taken out
+// and Godot's built-ins as variables.
+func godotKernel(t *testing.T, r *rig) string {
+	shader := godotOnly.ReplaceAllString(filesFor(t, r.Bake, "godot")[".vat.gdshader"], "")
+	shader = strings.NewReplacer(
+		"VERTEX = moved.position;", "VERTEX = moved.position; extra = vec2(moved.spare, moved.age);",
+		"particle_size = 0.1", "particle_size = 0.0",
+	).Replace(shader)
+	return fmt.Sprintf(`#version 450
+#extension GL_EXT_samplerless_texture_functions : require
+#define NORMAL_MAPPED
+layout(binding = 0) buffer Vertices { vec4 vertices[]; };
+layout(binding = 1) buffer Results { vec4 results[]; };
+layout(binding = 2) uniform texture2D vat_instances;
+%s
+const float vat_clock = %.1f;
+const mat4 MODELVIEW_MATRIX = mat4(1.0);
+vec3 VERTEX, NORMAL, TANGENT, BINORMAL;
+vec2 UV, UV2, extra;
+vec4 CUSTOM0, CUSTOM1, CUSTOM2, COLOR;
+int INSTANCE_ID;
+%s
+void main() {
+	int v = int(gl_GlobalInvocationID.x) * 7;
+	INSTANCE_ID = int(gl_GlobalInvocationID.y);
+	VERTEX = vertices[v].xyz; NORMAL = vertices[v + 1].xyz; TANGENT = vertices[v + 2].xyz;
+	UV = vertices[v + 3].xy; UV2 = vertices[v + 3].zw;
+	CUSTOM0 = vertices[v + 4]; CUSTOM1 = vertices[v + 5]; CUSTOM2 = vertices[v + 6];
+	vertex();
+	int r = (INSTANCE_ID * %d + v / 7) * 3;
+	results[r] = vec4(VERTEX, extra.x);
+	results[r + 1] = vec4(NORMAL, extra.y);
+	results[r + 2] = vec4(TANGENT, 0.0);
+}`, r.eachPage("layout(binding = %[1]d) uniform texture2D vat_%[2]s;\n"), clock, shader, len(r.vertices))
+}
+
+// hlslKernel fills in call with the arguments that come before the pages.
+func (r *rig) hlslKernel(include, call string) string {
+	arguments := "vertices[v].xyz, vertices[v + 1].xyz, vertices[v + 2].xyz, "
+	for n := range r.sets {
+		arguments += r.uv(n) + ", "
+	}
+	arguments += fmt.Sprintf("data(0, id.y), data(1, id.y), data(2, id.y).xy, %.1f, ", clock)
+	return fmt.Sprintf(`%s
+[[vk::binding(0)]] RWStructuredBuffer<float4> vertices;
+[[vk::binding(1)]] RWStructuredBuffer<float4> results;
+[[vk::binding(2)]] Texture2D<float4> instances;
+%s
+float4 data(int k, uint y) { return instances.Load(int3(k, y, 0)); }
+[numthreads(1, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {
+	int v = id.x * 7;
+	float3 position, normal, tangent;
+	float spare, age;
+	%s
+	int r = (id.y * %d + id.x) * 3;
+	results[r] = float4(position, spare);
+	results[r + 1] = float4(normal, age);
+	results[r + 2] = float4(tangent, 0.0);
+}`, include, r.eachPage("[[vk::binding(%[1]d)]] Texture2D<float4> %[2]s;\n"), fmt.Sprintf(call, arguments), len(r.vertices))
+}
+
+func unityKernel(t *testing.T, r *rig) string {
+	return r.hlslKernel("struct UnityTexture2D { Texture2D tex; };\n"+filesFor(t, r.Bake, "unity")[".vat.hlsl"],
+		r.eachPage("UnityTexture2D %[2]sInput; %[2]sInput.tex = %[2]s;\n")+
+			"VatPlay_float(%s"+r.eachPage("%[2]sInput, ")+"position, normal, tangent, spare, age);")
+}
+
+func unrealKernel(t *testing.T, r *rig) string {
+	return r.hlslKernel(filesFor(t, r.Bake, "unreal")[".vat.ush"],
+		"position = vertices[v].xyz + VatPlay(%s"+r.eachPage("%[2]s, ")+"normal, tangent, spare, age);")
+}
+
+// compileSPIRV compiles GLSL or HLSL for the stage that a file extension names.
+func compileSPIRV(t *testing.T, language players.Language, stage, entry, source string, flags ...string) []byte {
+	t.Helper()
+	path := writeTemp(t, "shader."+stage, source)
+	flags = append(flags, "-V", "-o", path+".spv", path)
+	if language == players.HLSL {
+		flags = append(flags, "-D", "-e", entry)
+	}
+	runTool(t, "glslangValidator", flags...)
+	if language == players.HLSL {
+		// Textures inside structs are HLSL, and no SPIR-V until inlined.
+		runTool(t, "spirv-opt", "--legalize-hlsl", path+".spv", "-o", path+".spv")
+	}
+	code, err := os.ReadFile(path + ".spv")
+	check(t, err)
+	return code
+}
+
+func (r *rig) compile(t *testing.T, language players.Language, source string) *gpu.Kernel {
+	t.Helper()
+	var kernel *gpu.Kernel
+	var err error
+	if language == players.WGSL {
+		kernel, err = r.device.Kernel("decoder", source)
+	} else {
+		kernel, err = r.device.SPIRVKernel("decoder", compileSPIRV(t, language, "comp", "main", source), r.declarations())
+	}
+	check(t, err)
+	return kernel
+}

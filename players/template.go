@@ -1,0 +1,126 @@
+package players
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
+)
+
+// Scripts among these find the manifest by their own path and read it when they
+// run, so no name from a model is ever written into code.
+//
+//go:embed templates
+var templates embed.FS
+
+// editorUVSets is how many UV sets Godot, Unity and Unreal import.
+const editorUVSets = 8
+
+// view is what an engine's templates are filled in from.
+type view struct {
+	*vat.Manifest
+	// Decoder is the bake's decoder, with the engine's vatFetch.
+	Decoder string
+	// ID is an identifier that no other bake has.
+	ID string
+}
+
+// page is one texture file.
+type page struct {
+	Role   vat.Role
+	Index  int
+	Height int
+	File   string
+}
+
+// Name is the page's name in shaders and scripts, such as position0.
+func (p page) Name() string { return string(p.Role) + strconv.Itoa(p.Index) }
+
+// Condition tests vatFetch's arguments for this page.
+func (p page) Condition() string {
+	return fmt.Sprintf("role == %s && page == %d", constantName(string(p.Role)), p.Index)
+}
+
+// Pages lists every texture file of the bake.
+func (v view) Pages() []page {
+	var pages []page
+	for _, role := range v.Textures.Roles() {
+		for i, file := range v.Textures.Get(role).Files {
+			pages = append(pages, page{Role: role, Index: i, Height: v.PageFormat(role).Height, File: file})
+		}
+	}
+	return pages
+}
+
+// Particles reports whether the mesh is cards that must face the camera.
+func (v view) Particles() bool { return v.Kind == vat.KindParticles }
+
+// Bones reports whether the mesh has joints and weights in place of a lookup.
+func (v view) Bones() bool { return v.Kind == vat.KindBone }
+
+// Flat reports whether normals must come from the faces, none being baked.
+func (v view) Flat() bool { return v.Kind == vat.KindVertex && v.Textures.Normal == nil }
+
+// Sets numbers the UV sets that hold the lookup, or the joints and the weights.
+func (v view) Sets() ([]int, error) {
+	names := []string{v.Lookup}
+	if v.Bones() {
+		names = slices.Concat(v.Joints, v.Weights)
+	}
+	sets := make([]int, len(names))
+	for i, name := range names {
+		var err error
+		sets[i], err = strconv.Atoi(strings.TrimPrefix(name, "TEXCOORD_"))
+		if err != nil || sets[i] >= editorUVSets {
+			return nil, fault.Input.Errorf("‹engine› %s imports %d UV sets, and this bake needs %q: remove UV sets from the model",
+				v.Options.Engine, editorUVSets, name)
+		}
+	}
+	return sets, nil
+}
+
+// fill executes the template at a path below templates/.
+func (v view) fill(name string) (string, error) {
+	parsed, err := template.New(path.Base(name)).
+		Funcs(template.FuncMap{"godotUV": godotUV}).
+		ParseFS(templates, "templates/"+name, "templates/*.tmpl")
+	if err != nil {
+		return "", err
+	}
+	var text bytes.Buffer
+	err = parsed.Execute(&text, v)
+	return text.String(), err
+}
+
+// withDecoder sets v.Decoder, with vatFetch from the named template.
+func (v view) withDecoder(language Language, fetchTemplate string) (view, error) {
+	if v.Mesh == "" {
+		return v, tooManyCards(&v.Options)
+	}
+	if _, err := v.Sets(); err != nil {
+		return v, err
+	}
+	fetch, err := v.fill(fetchTemplate)
+	v.Decoder = Decoder(v.Manifest, language, fetch)
+	return v, err
+}
+
+// files fills each template FOLDER/player.EXT into a file NAME.vat.EXT.
+func (v view) files(name, folder string, extensions ...string) ([]File, error) {
+	var files []File
+	for _, extension := range extensions {
+		text, err := v.fill(folder + "/player." + extension)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{Name: name + ".vat." + extension, Data: []byte(text)})
+	}
+	return files, nil
+}
