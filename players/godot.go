@@ -6,16 +6,6 @@ import (
 	"github.com/vatbake/vatbake/bake/vat"
 )
 
-var godot = engine{
-	reads: limits{
-		containers: []string{"exr", "png"},
-		refused:    map[vat.Encoding]string{vat.Unorm16: "Godot cuts 16-bit PNGs to 8 bits"},
-		needsCards: true,
-		maxSize:    editorMaxSize,
-	},
-	files: godotFiles,
-}
-
 func godotFiles(m *vat.Manifest, name string) ([]File, error) {
 	v, err := view{Manifest: m}.withDecoder(GLSL, "godot/fetch.glsl")
 	if err != nil {

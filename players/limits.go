@@ -2,88 +2,131 @@ package players
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
-// limits describes the files that an engine's player reads without loss.
-type limits struct {
-	// containers are the file types it reads, the preferred first.
-	containers []string
-	// compress, if set, is the only --compress it reads.
-	compress string
-	// refused gives the reason for each position encoding that it would corrupt.
-	refused map[vat.Encoding]string
-	// altersAlpha is set if its importer may rewrite texels under a PNG's alpha.
-	altersAlpha bool
-	// needsCards is set if it draws particles with the bake's mesh.
-	needsCards bool
-	// maxSize is the largest side it takes; defaultSize, if set, replaces the
-	// baker's default.
-	maxSize, defaultSize int
-}
-
-const (
-	alphaReason = "the data would be in a PNG's alpha, under which the importer may repaint texels"
-	// editorMaxSize is the largest texture side of Godot, Unity and Unreal.
-	editorMaxSize = 16384
-	// mostCards is the most particles for which the baker writes a mesh.
-	mostCards = 1 << 18
-)
-
-func (l limits) configure(options *vat.Options, kind vat.Kind) error {
-	if reason, ok := l.refused[options.Position]; ok {
-		return refuse(options, "‹position› "+string(options.Position), reason, "‹position› "+l.encodings(kind))
+// Configure fills in the file type, compression and size that options.Engine
+// reads without loss, and refuses what it would corrupt with a fault.Input. Call
+// it before defaults are filled in: a zero field means that it was not chosen.
+// Without an engine it does nothing. It may be called again on its own result.
+func Configure(options *vat.Options, kind vat.Kind) error {
+	if options.Engine == "" {
+		return nil
 	}
-	if l.altersAlpha && (options.Normal == vat.AG8 || options.Normal == vat.XY8 && options.Spare != "") {
-		return refuse(options, "‹normal› "+string(options.Normal), alphaReason, "‹normal› xyz8, or oct8 with ‹spare›")
+	e, err := find(options.Engine)
+	if err != nil {
+		return err
 	}
-	if options.Container != "" && !slices.Contains(l.containers, options.Container) {
-		return refuse(options, "‹container› "+options.Container, "its player does not read that file type",
-			"‹container› "+strings.Join(l.containers, " or "))
+	if err := e.checkOptions(options, kind); err != nil {
+		return err
 	}
-	if l.compress != "" && options.Compress != "" && options.Compress != l.compress {
-		return refuse(options, "‹compress› "+options.Compress, "its player has no decompressor", "‹compress› "+l.compress)
-	}
-	if options.MaxSize > l.maxSize {
-		return fault.Input.Errorf("‹engine› %s takes no texture side over %d: lower ‹maxSize›", options.Engine, l.maxSize)
-	}
-	if l.needsCards && options.ParticleOptions != nil && options.Count > mostCards {
-		return tooManyCards(options)
-	}
-	options.Compress = cmp.Or(options.Compress, l.compress)
-	options.MaxSize = cmp.Or(options.MaxSize, l.defaultSize)
+	options.Compress = cmp.Or(options.Compress, e.compress)
+	options.MaxSize = cmp.Or(options.MaxSize, e.defaultSize)
 	// Where the encoding's own default file type will do, the choice stays open.
-	holders := cmp.Or(options.Position, vat.F16).Containers()
-	if options.Container == "" && !slices.Contains(l.containers, holders[0]) {
-		options.Container = l.containers[0]
+	row, err := schema.Find("", cmp.Or(options.Position, vat.F16))
+	if err == nil && options.Container == "" && !slices.Contains(e.containers, row.Containers[0]) {
+		options.Container = e.containers[0]
 	}
 	return nil
 }
 
-// encodings lists the values of --position that the engine keeps intact.
-func (l limits) encodings(kind vat.Kind) string {
-	role := vat.RolePosition
-	if kind == vat.KindBone {
-		role = vat.RoleBone
+func (e engine) checkOptions(o *vat.Options, kind vat.Kind) error {
+	refuse := func(field, value, reason, instead string) error {
+		return badOption(field, "‹engine› %s cannot use ‹%s› %s: %s; use ‹%[2]s› %[5]s", o.Engine, field, value, reason, instead)
 	}
+	normal, _ := schema.Find(vat.RoleNormal, o.Normal) // none, or one not chosen yet, has no alpha
+	switch {
+	case e.refused[o.Position] != "":
+		return refuse("position", string(o.Position), e.refused[o.Position], e.intact(kind))
+	case e.altersAlpha && normal.UsesAlpha(o.Spare != ""):
+		return refuse("normal", string(o.Normal), alphaReason, "xyz8, or oct8 with ‹spare›")
+	case o.Container != "" && !slices.Contains(e.containers, o.Container):
+		return refuse("container", o.Container, "its player does not read that file type", strings.Join(e.containers, " or "))
+	case e.compress != "" && o.Compress != "" && o.Compress != e.compress:
+		return refuse("compress", o.Compress, "its player has no decompressor", e.compress)
+	case o.MaxSize > e.maxSize:
+		return badOption("maxSize", "‹engine› %s takes no texture side over %d: lower ‹maxSize›", o.Engine, e.maxSize)
+	case e.cards > 0 && o.ParticleOptions != nil && o.Count > e.cards:
+		return e.tooManyCards(o)
+	}
+	return nil
+}
+
+// badOption is for messages that name the engine before the option at fault.
+func badOption(field, format string, args ...any) error {
+	return &fault.Error{Kind: fault.Input, Field: field, Err: fmt.Errorf(format, args...)}
+}
+
+// intact lists the encodings of a kind's values that the engine keeps intact.
+func (e engine) intact(kind vat.Kind) string {
 	var names []string
-	for _, encoding := range role.Encodings() {
-		if _, refused := l.refused[encoding]; !refused {
-			names = append(names, string(encoding))
+	for _, role := range schema.KindOf(kind).Required {
+		for _, encoding := range vat.Role(role).Encodings() {
+			if schema.Must(role, encoding).Precision != 0 && e.refused[encoding] == "" {
+				names = append(names, string(encoding))
+			}
 		}
 	}
 	return strings.Join(names, ", ")
 }
 
-func refuse(options *vat.Options, flag, reason, instead string) error {
-	return fault.Input.Errorf("‹engine› %s cannot use %s: %s; use %s", options.Engine, flag, reason, instead)
+func (e engine) tooManyCards(o *vat.Options) error {
+	return fault.Input.Errorf("‹engine› %s draws a mesh of cards, which holds up to %d particles: bake fewer, or use ‹engine› webgpu",
+		o.Engine, e.cards)
 }
 
-func tooManyCards(options *vat.Options) error {
-	return fault.Input.Errorf("‹engine› %s draws a mesh of cards, which holds up to %d particles: bake fewer, or use ‹engine› webgpu",
-		options.Engine, mostCards)
+// Check refuses, with a fault.Input, a bake that m.Options.Engine cannot play.
+// The manifest may be a draft without ranges, if it names its mesh and UV sets.
+// Without an engine it does nothing.
+func Check(m *vat.Manifest) error {
+	if m.Options.Engine == "" {
+		return nil
+	}
+	e, err := find(m.Options.Engine)
+	switch {
+	case err != nil:
+		return err
+	case m.Mesh == "" && e.cards > 0:
+		return e.tooManyCards(&m.Options)
+	case m.Mesh == "" || e.uvSets == 0:
+		return nil
+	}
+	for _, name := range uvSets(m) {
+		if set, ok := uvNumber(name); !ok || set >= e.uvSets {
+			return fault.Input.Errorf("‹engine› %s imports %d UV sets, and this bake needs %q: remove UV sets from the model",
+				m.Options.Engine, e.uvSets, name)
+		}
+	}
+	return nil
+}
+
+func uvSets(m *vat.Manifest) []string {
+	return schema.KindOf(m.Kind).UVSets(m.Lookup, m.Joints, m.Weights)
+}
+
+func uvNumber(name string) (int, bool) {
+	set, err := strconv.Atoi(strings.TrimPrefix(name, "TEXCOORD_"))
+	return set, err == nil && set >= 0
+}
+
+// Warnings says what may keep the player of a laid-out bake from compiling. They
+// are not refusals, since the limit depends on the project's renderer.
+func Warnings(m *vat.Manifest) []string {
+	limit, pages := engines[m.Options.Engine].samplers, len(view{Manifest: m}.Pages())
+	bound := pages + limit.own
+	if schema.KindOf(m.Kind).FromModel {
+		bound += limit.material
+	}
+	if limit.most == 0 || bound <= limit.most {
+		return nil
+	}
+	return []string{fmt.Sprintf("the %s shader binds %d textures, %d of them pages, and %s have only %d samplers: raise ‹maxSize›, or bake less at once",
+		m.Options.Engine, bound, pages, limit.where, limit.most)}
 }

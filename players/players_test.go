@@ -1,6 +1,8 @@
 package players_test
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,25 +16,26 @@ var shaderEngines = []string{"godot", "unity", "unreal", "webgpu"}
 
 func TestConfigureRefusesWhatAnEngineCorrupts(t *testing.T) {
 	for _, test := range []struct {
-		options vat.Options
-		remedy  string
+		options       vat.Options
+		field, remedy string
 	}{
-		{vat.Options{Engine: "blender"}, "godot, "},
-		{vat.Options{Engine: "godot", Position: vat.Unorm16}, "split16"},
-		{vat.Options{Engine: "godot", Container: "ktx2"}, "exr or png"},
-		{vat.Options{Engine: "unity", Position: vat.Unorm16}, "split16"},
-		{vat.Options{Engine: "unity", MaxSize: 16385}, "16384"},
-		{vat.Options{Engine: "unreal", Position: vat.F32Bytes}, "f16, f32, unorm8, split16"},
-		{vat.Options{Engine: "unreal", Normal: vat.AG8}, "oct8"},
-		{vat.Options{Engine: "unreal", Normal: vat.XY8, Spare: "_AO"}, "oct8"},
-		{vat.Options{Engine: "unity", ParticleOptions: &vat.ParticleOptions{Count: 1<<18 + 1}}, "‹engine› webgpu"},
-		{vat.Options{Engine: "webgpu", Container: "exr"}, "ktx2"},
-		{vat.Options{Engine: "webgpu", Compress: "best"}, "‹compress› none"},
-		{vat.Options{Engine: "webgpu", MaxSize: 16384}, "8192"},
+		{vat.Options{Engine: "blender"}, "engine", "godot, "},
+		{vat.Options{Engine: "godot", Position: vat.Unorm16}, "position", "split16"},
+		{vat.Options{Engine: "godot", Container: "ktx2"}, "container", "exr or png"},
+		{vat.Options{Engine: "unity", Position: vat.Unorm16}, "position", "split16"},
+		{vat.Options{Engine: "unity", MaxSize: 16385}, "maxSize", "16384"},
+		{vat.Options{Engine: "unreal", Position: vat.F32Bytes}, "position", "f16, f32, unorm8, split16"},
+		{vat.Options{Engine: "unreal", Normal: vat.AG8}, "normal", "oct8"},
+		{vat.Options{Engine: "unreal", Normal: vat.XY8, Spare: "_AO"}, "normal", "oct8"},
+		{vat.Options{Engine: "unity", ParticleOptions: &vat.ParticleOptions{Count: 1<<18 + 1}}, "engine", "‹engine› webgpu"},
+		{vat.Options{Engine: "webgpu", Container: "exr"}, "container", "ktx2"},
+		{vat.Options{Engine: "webgpu", Compress: "best"}, "compress", "‹compress› none"},
+		{vat.Options{Engine: "webgpu", MaxSize: 16384}, "maxSize", "8192"},
 	} {
 		err := players.Configure(&test.options, vat.KindVertex)
-		if err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), test.remedy) {
-			t.Errorf("%+v: got %v, want bad input that names %q", test.options, err, test.remedy)
+		got, ok := errors.AsType[*fault.Error](err)
+		if !ok || got.Kind != fault.Input || got.Field != test.field || !strings.Contains(err.Error(), test.remedy) {
+			t.Errorf("%+v: got %#v, want a bad %s that names %q", test.options, err, test.field, test.remedy)
 		}
 	}
 }
@@ -102,14 +105,36 @@ func TestBakesDoNotClash(t *testing.T) {
 	}
 }
 
-func TestFilesRefuseTooManyUVSets(t *testing.T) {
-	manifest := bakeStretched(t).Manifest
-	manifest.Lookup = "TEXCOORD_8"
-	for _, engine := range shaderEngines {
-		manifest.Options.Engine = engine
-		_, err := players.Files(&manifest, "a")
-		if refused := err != nil && fault.KindOf(err) == fault.Input; refused == (engine == "webgpu") {
-			t.Errorf("%s: got %v", engine, err)
+func TestCheckRefusesADraftAsFilesDoes(t *testing.T) {
+	const editors = "godot unity unreal"
+	bones := func(last string) vat.Manifest {
+		return vat.Manifest{Kind: vat.KindBone, Mesh: "a", Joints: []string{"TEXCOORD_1", "TEXCOORD_2"}, Weights: []string{"TEXCOORD_3", last}}
+	}
+	for _, test := range []struct {
+		draft    vat.Manifest
+		refusing string
+	}{
+		{vat.Manifest{Kind: vat.KindVertex, Mesh: "a", Lookup: "TEXCOORD_5"}, ""},
+		{vat.Manifest{Kind: vat.KindVertex, Mesh: "a", Lookup: "TEXCOORD_8"}, editors + " babylon"},
+		{bones("TEXCOORD_5"), ""},
+		{bones("TEXCOORD_6"), "babylon"},
+		{bones("TEXCOORD_7"), "babylon"},
+		{bones("TEXCOORD_8"), editors + " babylon"},
+		{vat.Manifest{Kind: vat.KindParticles, Mesh: "a", Lookup: "TEXCOORD_1"}, ""},
+		{vat.Manifest{Kind: vat.KindParticles}, editors},
+	} {
+		for _, engine := range players.Engines() {
+			test.draft.Options.Engine = engine
+			err := players.Check(&test.draft)
+			if (err != nil) != strings.Contains(test.refusing, engine) {
+				t.Errorf("%s, %+v: got %v", engine, test.draft, err)
+			}
+			if err == nil {
+				continue
+			}
+			if _, late := players.Files(&test.draft, "a"); fault.KindOf(err) != fault.Input || fmt.Sprint(late) != err.Error() {
+				t.Errorf("%s: Check gave %v, and Files %v", engine, err, late)
+			}
 		}
 	}
 }

@@ -7,11 +7,10 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"text/template"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
 // Scripts among these find the manifest by their own path and read it when they
@@ -19,9 +18,6 @@ import (
 //
 //go:embed templates
 var templates embed.FS
-
-// editorUVSets is how many UV sets Godot, Unity and Unreal import.
-const editorUVSets = 8
 
 // view is what an engine's templates are filled in from.
 type view struct {
@@ -60,30 +56,24 @@ func (v view) Pages() []page {
 }
 
 // Particles reports whether the mesh is cards that must face the camera.
-func (v view) Particles() bool { return v.Kind == vat.KindParticles }
+func (v view) Particles() bool { return !schema.KindOf(v.Kind).FromModel }
 
 // Bones reports whether the mesh has joints and weights in place of a lookup.
-func (v view) Bones() bool { return v.Kind == vat.KindBone }
+func (v view) Bones() bool { return schema.KindOf(v.Kind).Skinned }
 
 // Flat reports whether normals must come from the faces, none being baked.
-func (v view) Flat() bool { return v.Kind == vat.KindVertex && v.Textures.Normal == nil }
+func (v view) Flat() bool {
+	return v.Textures.Normal == nil && slices.Contains(schema.KindOf(v.Kind).Optional, string(vat.RoleNormal))
+}
 
 // Sets numbers the UV sets that hold the lookup, or the joints and the weights.
-func (v view) Sets() ([]int, error) {
-	names := []string{v.Lookup}
-	if v.Bones() {
-		names = slices.Concat(v.Joints, v.Weights)
+func (v view) Sets() []int {
+	var sets []int
+	for _, name := range uvSets(v.Manifest) {
+		set, _ := uvNumber(name) // Check has passed it
+		sets = append(sets, set)
 	}
-	sets := make([]int, len(names))
-	for i, name := range names {
-		var err error
-		sets[i], err = strconv.Atoi(strings.TrimPrefix(name, "TEXCOORD_"))
-		if err != nil || sets[i] >= editorUVSets {
-			return nil, fault.Input.Errorf("‹engine› %s imports %d UV sets, and this bake needs %q: remove UV sets from the model",
-				v.Options.Engine, editorUVSets, name)
-		}
-	}
-	return sets, nil
+	return sets
 }
 
 // fill executes the template at a path below templates/.
@@ -101,12 +91,6 @@ func (v view) fill(name string) (string, error) {
 
 // withDecoder sets v.Decoder, with vatFetch from the named template.
 func (v view) withDecoder(language Language, fetchTemplate string) (view, error) {
-	if v.Mesh == "" {
-		return v, tooManyCards(&v.Options)
-	}
-	if _, err := v.Sets(); err != nil {
-		return v, err
-	}
 	fetch, err := v.fill(fetchTemplate)
 	v.Decoder = Decoder(v.Manifest, language, fetch)
 	return v, err

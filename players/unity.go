@@ -9,16 +9,6 @@ import (
 	"github.com/vatbake/vatbake/bake/vat"
 )
 
-var unity = engine{
-	reads: limits{
-		containers: []string{"exr", "png"},
-		refused:    map[vat.Encoding]string{vat.Unorm16: "whether Unity keeps 16 bits of a PNG depends on its version and platform"},
-		needsCards: true,
-		maxSize:    editorMaxSize,
-	},
-	files: unityFiles,
-}
-
 func unityFiles(m *vat.Manifest, name string) ([]File, error) {
 	id, err := identifier(m, name)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/fault"
 )
 
 // These are plain modules, not templates, so that ESLint and TypeScript can check
@@ -18,42 +17,24 @@ import (
 //go:embed web
 var webSources embed.FS
 
-const (
-	// webMaxSize is the largest texture side of desktop browsers, and
-	// webDefaultSize that of many phones.
-	webMaxSize, webDefaultSize = 16384, 4096
-	// babylonUVSets is how many UV sets Babylon.js's glTF loader reads.
-	babylonUVSets = 6
-)
-
 // webEngine is a WebGL 2 engine, whose player is in the folder web/NAME.
 type webEngine struct {
 	name, title string
 	// packages are the arguments of npm install, and imports the page's import map.
 	packages, imports string
-	// uvSets is how many UV sets it loads, or 0 for any number.
-	uvSets int
 }
 
-// Browsers cut PNGs to 8 bits and may premultiply them; the engines' EXR loaders
-// round to halves, and one fetches its inflater from a CDN. Plain KTX2 levels go
-// to the GPU as they are, in every encoding.
-var webLimits = limits{containers: []string{"ktx2"}, compress: "none", maxSize: webMaxSize, defaultSize: webDefaultSize}
-
-var three = engine{reads: webLimits, files: webEngine{
+var three = webEngine{
 	name: "three", title: "three.js", packages: "three@0.188",
 	imports: `{"three": "./node_modules/three/build/three.module.js", "three/addons/": "./node_modules/three/examples/jsm/"}`,
-}.files}
+}
 
-var babylon = engine{reads: webLimits, files: webEngine{
+var babylon = webEngine{
 	name: "babylon", title: "Babylon.js", packages: "@babylonjs/core@9 @babylonjs/loaders@9",
-	imports: `{"@babylonjs/": "./node_modules/@babylonjs/"}`, uvSets: babylonUVSets,
-}.files}
+	imports: `{"@babylonjs/": "./node_modules/@babylonjs/"}`,
+}
 
 func (e webEngine) files(m *vat.Manifest, name string) ([]File, error) {
-	if err := e.checkUVSets(m); err != nil {
-		return nil, err
-	}
 	// This leaves no character that means anything to a URL, to HTML or in a string.
 	stem := "./" + strings.ReplaceAll(url.QueryEscape(name), "+", "%20") + ".vat"
 	page := strings.NewReplacer("{{title}}", e.title, "{{packages}}", e.packages, "{{imports}}", e.imports,
@@ -80,20 +61,6 @@ func exampleCount(m *vat.Manifest) int {
 		columns++
 	}
 	return columns * columns
-}
-
-func (e webEngine) checkUVSets(m *vat.Manifest) error {
-	if e.uvSets == 0 {
-		return nil
-	}
-	for _, set := range append([]string{m.Lookup}, m.Weights...) {
-		var number int
-		if _, err := fmt.Sscanf(set, "TEXCOORD_%d", &number); err == nil && number >= e.uvSets {
-			return fault.Input.Errorf("‹engine› %s loads %d UV sets, and this bake needs %s: remove UV sets from the model",
-				e.name, e.uvSets, set)
-		}
-	}
-	return nil
 }
 
 // webVertexStage names the file that feeds the decoder from vertex attributes.
