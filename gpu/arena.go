@@ -46,6 +46,17 @@ func (a *Arena) create(what string, construct func() error) {
 	}
 }
 
+// own is create for a resource that the arena has to release.
+func own[T interface{ Release() }](a *Arena, what string, construct func() (T, error)) (resource T) {
+	a.create(what, func() (err error) {
+		if resource, err = construct(); err == nil {
+			a.releases = append(a.releases, resource.Release)
+		}
+		return err
+	})
+	return resource
+}
+
 // Buffer is device memory that kernels bind as storage or as a uniform.
 type Buffer struct {
 	native *wgpu.Buffer
@@ -66,15 +77,10 @@ func (a *Arena) Buffer(size int) *Buffer {
 	return buffer
 }
 
-func (a *Arena) nativeBuffer(size int, usage wgpu.BufferUsage) (native *wgpu.Buffer) {
-	a.create(fmt.Sprintf("a buffer of %d bytes", size), func() (err error) {
-		native, err = a.device.native.CreateBuffer(&wgpu.BufferDescriptor{Size: uint64(size), Usage: usage})
-		if err == nil {
-			a.releases = append(a.releases, native.Release)
-		}
-		return err
+func (a *Arena) nativeBuffer(size int, usage wgpu.BufferUsage) *wgpu.Buffer {
+	return own(a, fmt.Sprintf("a buffer of %d bytes", size), func() (*wgpu.Buffer, error) {
+		return a.device.native.CreateBuffer(&wgpu.BufferDescriptor{Size: uint64(size), Usage: usage})
 	})
-	return native
 }
 
 // Upload makes a buffer that starts with data, whose length is a multiple of 4.

@@ -102,11 +102,10 @@ func (c *Commands) ReadBuffer(target *Readback, offset int, source *Buffer, size
 func (c *Commands) ReadTexture(target *Readback, offset int, source *Texture, rows int) {
 	c.claim(target)
 	c.do(func() error {
-		extent := source.extent(rows)
 		return c.encoder.CopyTextureToBuffer(source.native.AsImageCopy(), &wgpu.ImageCopyBuffer{
 			Buffer: target.native,
 			Layout: wgpu.TextureDataLayout{Offset: uint64(offset), BytesPerRow: uint32(source.RowStride()), RowsPerImage: uint32(rows)},
-		}, &extent)
+		}, &wgpu.Extent3D{Width: uint32(source.Width), Height: uint32(rows), DepthOrArrayLayers: 1})
 	})
 }
 

@@ -44,7 +44,8 @@ func (d *Device) Close() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, kernel := range d.kernels {
-		kernel.release()
+		kernel.pipeline.Release()
+		kernel.layout.Release()
 	}
 	d.queue.Release()
 	d.native.Release()

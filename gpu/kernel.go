@@ -12,76 +12,82 @@ import (
 
 // Kernel is a compiled compute shader.
 type Kernel struct {
-	name      string
-	variables []variable
-	layout    *wgpu.BindGroupLayout
-	pipeline  *wgpu.ComputePipeline
+	signature
+	pipeline *wgpu.ComputePipeline
 }
 
-// variable is one resource that a shader declares.
-type variable struct {
-	name   string
-	layout wgpu.BindGroupLayoutEntry
+// signature is the resources of a kernel or a render pipeline.
+type signature struct {
+	name      string
+	variables []string // in the order of entries
+	entries   []wgpu.BindGroupLayoutEntry
+	layout    *wgpu.BindGroupLayout
 }
 
 // Kernel compiles WGSL whose entry point is main and whose resources are all in
 // group 0. Compiling the same source again returns the same kernel. The name
 // is for messages.
 func (d *Device) Kernel(name, source string) (*Kernel, error) {
+	return d.kernel(name, source, nil, func() (*wgpu.ShaderModule, error) { return d.module(name, source) })
+}
+
+// kernel compiles a module whose resources the source declares. Code is what
+// else the module is made from.
+func (d *Device) kernel(name, source string, code []byte, newModule func() (*wgpu.ShaderModule, error)) (*Kernel, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if kernel, compiled := d.kernels[source]; compiled {
+	key := source + string(code)
+	if kernel, compiled := d.kernels[key]; compiled {
 		return kernel, nil
 	}
-	kernel := &Kernel{name: name}
-	if err := kernel.compile(d.native, source); err != nil {
-		kernel.release()
+	k := &Kernel{signature: signature{name: name}}
+	module, err := newModule()
+	if err == nil {
+		defer module.Release()
+		err = k.layOut(d, source, wgpu.ShaderStageCompute, func(layout *wgpu.PipelineLayout) (err error) {
+			k.pipeline, err = d.native.CreateComputePipeline(&wgpu.ComputePipelineDescriptor{
+				Label: name, Layout: layout, Compute: wgpu.ProgrammableStageDescriptor{Module: module, EntryPoint: "main"},
+			})
+			return err
+		})
+	}
+	if err != nil {
 		return nil, fmt.Errorf("compiling %s for %s: %w", name, d.Adapter, err)
 	}
-	d.kernels[source] = kernel
-	return kernel, nil
+	d.kernels[key] = k
+	return k, nil
 }
 
-func (k *Kernel) compile(device *wgpu.Device, source string) (err error) {
+func (d *Device) module(name, source string) (*wgpu.ShaderModule, error) {
 	if strings.TrimSpace(source) == "" {
-		return errors.New("the source is empty") // the library would abort
+		return nil, errors.New("the source is empty") // the library would abort
 	}
-	module, err := device.CreateShaderModule(&wgpu.ShaderModuleDescriptor{
-		Label: k.name, WGSLDescriptor: &wgpu.ShaderModuleWGSLDescriptor{Code: source},
-	})
-	if err != nil {
-		return err
-	}
-	defer module.Release()
-	// An automatic layout would leave out whatever a variant does not use.
-	if k.variables, err = declaredVariables(source); err != nil {
-		return err
-	}
-	var entries []wgpu.BindGroupLayoutEntry
-	for _, v := range k.variables {
-		entries = append(entries, v.layout)
-	}
-	if k.layout, err = device.CreateBindGroupLayout(&wgpu.BindGroupLayoutDescriptor{Entries: entries}); err != nil {
-		return err
-	}
-	layout, err := device.CreatePipelineLayout(&wgpu.PipelineLayoutDescriptor{BindGroupLayouts: []*wgpu.BindGroupLayout{k.layout}})
-	if err != nil {
-		return err
-	}
-	defer layout.Release()
-	k.pipeline, err = device.CreateComputePipeline(&wgpu.ComputePipelineDescriptor{
-		Label: k.name, Layout: layout, Compute: wgpu.ProgrammableStageDescriptor{Module: module, EntryPoint: "main"},
-	})
-	return err
+	return d.native.CreateShaderModule(&wgpu.ShaderModuleDescriptor{Label: name, WGSLDescriptor: &wgpu.ShaderModuleWGSLDescriptor{Code: source}})
 }
 
-func (k *Kernel) release() {
-	if k.pipeline != nil {
-		k.pipeline.Release()
+// layOut reads the declarations of a source, since an automatic layout would leave
+// out whatever a variant does not use, and has a pipeline created over them.
+// Unless it fails, the caller releases s.layout.
+func (s *signature) layOut(d *Device, source string, stages wgpu.ShaderStage, create func(*wgpu.PipelineLayout) error) (err error) {
+	for _, match := range declaration.FindAllStringSubmatch(source, -1) {
+		entry, err := layoutEntry(match, stages)
+		if err != nil {
+			return err
+		}
+		s.variables, s.entries = append(s.variables, match[3]), append(s.entries, entry)
 	}
-	if k.layout != nil {
-		k.layout.Release()
+	if s.layout, err = d.native.CreateBindGroupLayout(&wgpu.BindGroupLayoutDescriptor{Entries: s.entries}); err != nil {
+		return err
 	}
+	layout, err := d.native.CreatePipelineLayout(&wgpu.PipelineLayoutDescriptor{BindGroupLayouts: []*wgpu.BindGroupLayout{s.layout}})
+	if err == nil {
+		defer layout.Release()
+		err = create(layout)
+	}
+	if err != nil {
+		s.layout.Release()
+	}
+	return err
 }
 
 var (
@@ -91,35 +97,38 @@ var (
 	}
 )
 
-func declaredVariables(source string) ([]variable, error) {
-	var variables []variable
-	for _, match := range declaration.FindAllStringSubmatch(source, -1) {
-		space, name, kind, parameter := match[2], match[3], match[4], match[5]
-		binding, err := strconv.ParseUint(match[1], 10, 32)
-		if err != nil {
-			return nil, err
+// layoutEntry lays out one match of declaration.
+func layoutEntry(match []string, stages wgpu.ShaderStage) (wgpu.BindGroupLayoutEntry, error) {
+	binding, err := strconv.ParseUint(match[1], 10, 32)
+	entry := wgpu.BindGroupLayoutEntry{Binding: uint32(binding), Visibility: stages}
+	switch space, name, kind, parameter := match[2], match[3], match[4], match[5]; {
+	case space == "uniform":
+		entry.Buffer.Type = wgpu.BufferBindingTypeUniform
+	case strings.HasSuffix(space, "read_write"):
+		entry.Buffer.Type = wgpu.BufferBindingTypeStorage
+	case strings.HasPrefix(space, "storage"):
+		entry.Buffer.Type = wgpu.BufferBindingTypeReadOnlyStorage
+	case kind == "texture_storage_2d" && textureFormats[TextureFormat(parameter)].bytes > 0:
+		entry.StorageTexture = wgpu.StorageTextureBindingLayout{
+			Access: wgpu.StorageTextureAccessWriteOnly, ViewDimension: wgpu.TextureViewDimension2D,
+			Format: textureFormats[TextureFormat(parameter)].native,
 		}
-		layout := wgpu.BindGroupLayoutEntry{Binding: uint32(binding), Visibility: wgpu.ShaderStageCompute}
-		switch {
-		case space == "uniform":
-			layout.Buffer.Type = wgpu.BufferBindingTypeUniform
-		case strings.HasSuffix(space, "read_write"):
-			layout.Buffer.Type = wgpu.BufferBindingTypeStorage
-		case strings.HasPrefix(space, "storage"):
-			layout.Buffer.Type = wgpu.BufferBindingTypeReadOnlyStorage
-		case kind == "texture_storage_2d" && textureFormats[TextureFormat(parameter)].bytes > 0:
-			layout.StorageTexture = wgpu.StorageTextureBindingLayout{
-				Access: wgpu.StorageTextureAccessWriteOnly, ViewDimension: wgpu.TextureViewDimension2D,
-				Format: textureFormats[TextureFormat(parameter)].native,
-			}
-		case kind == "texture_2d":
-			layout.Texture = wgpu.TextureBindingLayout{SampleType: sampleTypes[parameter], ViewDimension: wgpu.TextureViewDimension2D}
-		default:
-			return nil, fmt.Errorf("variable %s has the unsupported type %s", name, kind)
-		}
-		variables = append(variables, variable{name, layout})
+	case kind == "texture_2d" && stages != wgpu.ShaderStageCompute: // draws may filter it
+		entry.Texture = wgpu.TextureBindingLayout{SampleType: wgpu.TextureSampleTypeFloat, ViewDimension: wgpu.TextureViewDimension2D}
+	case kind == "texture_2d":
+		entry.Texture = wgpu.TextureBindingLayout{SampleType: sampleTypes[parameter], ViewDimension: wgpu.TextureViewDimension2D}
+	case kind == "texture_2d_array":
+		entry.Texture = wgpu.TextureBindingLayout{SampleType: sampleTypes[parameter], ViewDimension: wgpu.TextureViewDimension2DArray}
+	case kind == "texture_depth_2d":
+		entry.Texture = wgpu.TextureBindingLayout{SampleType: wgpu.TextureSampleTypeDepth, ViewDimension: wgpu.TextureViewDimension2D}
+	case kind == "sampler":
+		entry.Sampler.Type = wgpu.SamplerBindingTypeFiltering
+	case kind == "sampler_comparison":
+		entry.Sampler.Type = wgpu.SamplerBindingTypeComparison
+	default:
+		err = fmt.Errorf("variable %s has the unsupported type %s", name, kind)
 	}
-	return variables, nil
+	return entry, err
 }
 
 // Resource is a *Buffer or a *Texture.
@@ -144,26 +153,24 @@ type Binding struct {
 
 // Bind gives a kernel every resource it declares. Others are ignored.
 func (a *Arena) Bind(kernel *Kernel, resources Resources) *Binding {
-	binding := &Binding{kernel: kernel}
-	a.create("bindings", func() (err error) {
-		var entries []wgpu.BindGroupEntry
-		for _, v := range kernel.variables {
-			if resources[v.name] == nil {
-				return fmt.Errorf("%s has no resource for %s", kernel.name, v.name)
+	if a.err != nil {
+		return &Binding{} // there may be no kernel
+	}
+	return &Binding{kernel, a.bindGroup(&kernel.signature, resources)}
+}
+
+func (a *Arena) bindGroup(s *signature, resources Resources) *wgpu.BindGroup {
+	return own(a, "bindings", func() (*wgpu.BindGroup, error) {
+		entries := make([]wgpu.BindGroupEntry, len(s.variables))
+		for i, name := range s.variables {
+			if resources[name] == nil {
+				return nil, fmt.Errorf("%s has no resource for %s", s.name, name)
 			}
-			entry := resources[v.name].entry()
-			entry.Binding = v.layout.Binding
-			entries = append(entries, entry)
+			entries[i] = resources[name].entry()
+			entries[i].Binding = s.entries[i].Binding
 		}
-		binding.group, err = a.device.native.CreateBindGroup(&wgpu.BindGroupDescriptor{
-			Label: kernel.name, Layout: kernel.layout, Entries: entries,
-		})
-		if err == nil {
-			a.releases = append(a.releases, binding.group.Release)
-		}
-		return err
+		return a.device.native.CreateBindGroup(&wgpu.BindGroupDescriptor{Label: s.name, Layout: s.layout, Entries: entries})
 	})
-	return binding
 }
 
 // Compile is Device.Kernel and Bind in one step, with the arena's errors.

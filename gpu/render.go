@@ -3,8 +3,6 @@ package gpu
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/cogentcore/webgpu/wgpu"
 )
@@ -59,97 +57,38 @@ type PipelineSpec struct {
 
 // Pipeline is a compiled PipelineSpec.
 type Pipeline struct {
-	resources Kernel // the name, variables and layout that Bind needs
-	native    *wgpu.RenderPipeline
+	signature
+	native *wgpu.RenderPipeline
 }
 
 // Pipeline compiles a render pipeline.
 func (a *Arena) Pipeline(spec PipelineSpec) *Pipeline {
-	p := &Pipeline{resources: Kernel{name: spec.Name}}
-	a.create("the "+spec.Name+" pipeline", func() error {
-		a.releases = append(a.releases, p.release)
-		return p.compile(a.device.native, spec)
+	p, what := &Pipeline{signature: signature{name: spec.Name}}, "the "+spec.Name+" pipeline"
+	module := own(a, what, func() (*wgpu.ShaderModule, error) { return a.device.module(spec.Name, spec.Source) })
+	a.create(what, func() error {
+		return p.layOut(a.device, spec.Source, wgpu.ShaderStageVertex|wgpu.ShaderStageFragment, func(layout *wgpu.PipelineLayout) error {
+			descriptor, err := spec.descriptor(module, layout)
+			if err != nil {
+				return err
+			}
+			if p.native, err = a.device.native.CreateRenderPipeline(descriptor); err == nil {
+				a.releases = append(a.releases, p.layout.Release, p.native.Release)
+			}
+			return err
+		})
 	})
 	return p
 }
 
-func (p *Pipeline) release() {
-	if p.native != nil {
-		p.native.Release()
+func (s PipelineSpec) descriptor(module *wgpu.ShaderModule, layout *wgpu.PipelineLayout) (_ *wgpu.RenderPipelineDescriptor, err error) {
+	if s.Vertex == "" || s.Fragment == "" {
+		return nil, errors.New("an entry point is missing") // the library would abort
 	}
-	p.resources.release()
-}
-
-func (p *Pipeline) compile(device *wgpu.Device, spec PipelineSpec) error {
-	if strings.TrimSpace(spec.Source) == "" || spec.Vertex == "" || spec.Fragment == "" {
-		return errors.New("the source or an entry point is missing") // the library would abort
-	}
-	descriptor, err := spec.descriptor()
-	if err != nil {
-		return err
-	}
-	module, err := device.CreateShaderModule(&wgpu.ShaderModuleDescriptor{
-		Label: spec.Name, WGSLDescriptor: &wgpu.ShaderModuleWGSLDescriptor{Code: spec.Source},
-	})
-	if err != nil {
-		return err
-	}
-	defer module.Release()
-	descriptor.Vertex.Module, descriptor.Fragment.Module = module, module
-	if descriptor.Layout, err = p.layOut(device, spec.Source); err != nil {
-		return err
-	}
-	defer descriptor.Layout.Release()
-	p.native, err = device.CreateRenderPipeline(descriptor)
-	return err
-}
-
-func (p *Pipeline) layOut(device *wgpu.Device, source string) (_ *wgpu.PipelineLayout, err error) {
-	var entries []wgpu.BindGroupLayoutEntry
-	for _, match := range declaration.FindAllStringSubmatch(source, -1) {
-		entry, err := drawnVariable(match)
-		if err != nil {
-			return nil, err
-		}
-		entries, p.resources.variables = append(entries, entry), append(p.resources.variables, variable{match[3], entry})
-	}
-	if p.resources.layout, err = device.CreateBindGroupLayout(&wgpu.BindGroupLayoutDescriptor{Entries: entries}); err != nil {
-		return nil, err
-	}
-	return device.CreatePipelineLayout(&wgpu.PipelineLayoutDescriptor{BindGroupLayouts: []*wgpu.BindGroupLayout{p.resources.layout}})
-}
-
-// drawnVariable lays out one match of declaration for both stages of a draw.
-func drawnVariable(match []string) (wgpu.BindGroupLayoutEntry, error) {
-	binding, err := strconv.ParseUint(match[1], 10, 32)
-	entry := wgpu.BindGroupLayoutEntry{Binding: uint32(binding), Visibility: wgpu.ShaderStageVertex | wgpu.ShaderStageFragment}
-	switch space, kind := match[2], match[4]; {
-	case space == "uniform":
-		entry.Buffer.Type = wgpu.BufferBindingTypeUniform
-	case strings.HasPrefix(space, "storage"):
-		entry.Buffer.Type = wgpu.BufferBindingTypeReadOnlyStorage
-	case kind == "texture_2d":
-		entry.Texture = wgpu.TextureBindingLayout{SampleType: wgpu.TextureSampleTypeFloat, ViewDimension: wgpu.TextureViewDimension2D}
-	case kind == "texture_2d_array":
-		entry.Texture = wgpu.TextureBindingLayout{SampleType: sampleTypes[match[5]], ViewDimension: wgpu.TextureViewDimension2DArray}
-	case kind == "texture_depth_2d":
-		entry.Texture = wgpu.TextureBindingLayout{SampleType: wgpu.TextureSampleTypeDepth, ViewDimension: wgpu.TextureViewDimension2D}
-	case kind == "sampler":
-		entry.Sampler.Type = wgpu.SamplerBindingTypeFiltering
-	case kind == "sampler_comparison":
-		entry.Sampler.Type = wgpu.SamplerBindingTypeComparison
-	default:
-		err = fmt.Errorf("variable %s has the unsupported type %s", match[3], kind)
-	}
-	return entry, err
-}
-
-// descriptor fills in all but the module and the layout.
-func (s PipelineSpec) descriptor() (*wgpu.RenderPipelineDescriptor, error) {
 	d := &wgpu.RenderPipelineDescriptor{
 		Label:       s.Name,
-		Vertex:      wgpu.VertexState{EntryPoint: s.Vertex},
-		Fragment:    &wgpu.FragmentState{EntryPoint: s.Fragment},
+		Layout:      layout,
+		Vertex:      wgpu.VertexState{Module: module, EntryPoint: s.Vertex},
+		Fragment:    &wgpu.FragmentState{Module: module, EntryPoint: s.Fragment},
 		Primitive:   wgpu.PrimitiveState{Topology: wgpu.PrimitiveTopologyTriangleList, FrontFace: wgpu.FrontFaceCCW, CullMode: wgpu.CullModeNone},
 		Multisample: wgpu.MultisampleState{Count: 1, Mask: ^uint32(0)},
 	}
@@ -167,13 +106,12 @@ func (s PipelineSpec) descriptor() (*wgpu.RenderPipelineDescriptor, error) {
 		}
 	}
 	if s.Color != "" {
-		traits, err := drawnFormat(s.Color)
+		traits, err := s.Color.traits()
 		if err != nil {
 			return nil, err
 		}
 		d.Fragment.Targets = []wgpu.ColorTargetState{{Format: traits.native, Blend: s.Blend.state(), WriteMask: wgpu.ColorWriteMaskAll}}
 	}
-	var err error
 	d.Vertex.Buffers, err = s.vertexBuffers()
 	return d, err
 }
@@ -211,10 +149,10 @@ func (b Blend) state() *wgpu.BlendState {
 // Brush is a pipeline with its resources, ready to draw.
 type Brush struct {
 	pipeline *Pipeline
-	binding  *Binding
+	group    *wgpu.BindGroup
 }
 
 // Brush gives a pipeline every resource it declares. Others are ignored.
 func (a *Arena) Brush(pipeline *Pipeline, resources Resources) *Brush {
-	return &Brush{pipeline, a.Bind(&pipeline.resources, resources)}
+	return &Brush{pipeline, a.bindGroup(&pipeline.signature, resources)}
 }

@@ -72,7 +72,7 @@ func (p Pass) descriptor() *wgpu.RenderPassDescriptor {
 
 func (d Draw) record(encoder *wgpu.RenderPassEncoder) {
 	encoder.SetPipeline(d.Brush.pipeline.native)
-	encoder.SetBindGroup(0, d.Brush.binding.group, nil)
+	encoder.SetBindGroup(0, d.Brush.group, nil)
 	if d.Vertices != nil {
 		encoder.SetVertexBuffer(0, d.Vertices.native, 0, wgpu.WholeSize)
 	}

@@ -7,64 +7,10 @@ import (
 	"github.com/cogentcore/webgpu/wgpu"
 )
 
-// Formats that only draws can use.
-const (
-	DepthFormat TextureFormat = "depth32float"
-	SRGBFormat  TextureFormat = "rgba8unorm-srgb"
-)
-
-func drawnFormat(format TextureFormat) (formatTraits, error) {
-	switch traits, known := textureFormats[format]; {
-	case known:
-		return traits, nil
-	case format == DepthFormat:
-		return formatTraits{wgpu.TextureFormatDepth32Float, 4}, nil
-	case format == SRGBFormat:
-		return formatTraits{wgpu.TextureFormatRGBA8UnormSrgb, 4}, nil
-	}
-	return formatTraits{}, fmt.Errorf("%q is not a texture format", format)
-}
-
-// textureShape is what differs between the kinds of texture that draws use.
-type textureShape struct {
-	usage          wgpu.TextureUsage
-	dimension      wgpu.TextureViewDimension
-	layers, levels int
-}
-
-func (a *Arena) drawnTexture(width, height int, format TextureFormat, shape textureShape) *Texture {
-	t := &Texture{Width: width, Height: height, Format: format}
-	a.create(fmt.Sprintf("a %dx%dx%d %s texture", width, height, shape.layers, format), func() error {
-		traits, err := drawnFormat(format)
-		if err != nil {
-			return err
-		}
-		if min(width, height, shape.layers, shape.levels) < 1 {
-			return fmt.Errorf("with %d levels, it is empty", shape.levels) // the library would abort
-		}
-		size := t.extent(height)
-		size.DepthOrArrayLayers = uint32(shape.layers)
-		if t.native, err = a.device.native.CreateTexture(&wgpu.TextureDescriptor{
-			Usage: shape.usage | wgpu.TextureUsageTextureBinding, Dimension: wgpu.TextureDimension2D,
-			Size: size, Format: traits.native, MipLevelCount: uint32(shape.levels), SampleCount: 1,
-		}); err != nil {
-			return err
-		}
-		a.releases = append(a.releases, t.native.Release)
-		if t.view, err = t.native.CreateView(&wgpu.TextureViewDescriptor{
-			Format: traits.native, Dimension: shape.dimension, MipLevelCount: uint32(shape.levels), ArrayLayerCount: uint32(shape.layers),
-		}); err == nil {
-			a.releases = append(a.releases, t.view.Release)
-		}
-		return err
-	})
-	return t
-}
-
 // Target makes a texture that one pass draws to and later passes sample.
 // Commands.ReadTexture takes it if its format is one of WGSL's storage formats.
 func (a *Arena) Target(width, height int, format TextureFormat) *Texture {
-	return a.drawnTexture(width, height, format, textureShape{
+	return a.texture(width, height, format, textureShape{
 		wgpu.TextureUsageRenderAttachment | wgpu.TextureUsageCopySrc, wgpu.TextureViewDimension2D, 1, 1,
 	})
 }
@@ -72,7 +18,7 @@ func (a *Arena) Target(width, height int, format TextureFormat) *Texture {
 // Image makes a texture to sample from its mip levels, the largest first. Each
 // has half the sides of the one before, rounded down but at least 1.
 func (a *Arena) Image(width, height int, format TextureFormat, levels ...[]byte) *Texture {
-	t := a.drawnTexture(width, height, format, textureShape{wgpu.TextureUsageCopyDst, wgpu.TextureViewDimension2D, 1, len(levels)})
+	t := a.texture(width, height, format, textureShape{wgpu.TextureUsageCopyDst, wgpu.TextureViewDimension2D, 1, len(levels)})
 	for level, data := range levels {
 		a.create("an image's contents", func() error { return a.device.writeRows(t, level, wgpu.Origin3D{}, data) })
 	}
@@ -81,7 +27,7 @@ func (a *Arena) Image(width, height int, format TextureFormat, levels ...[]byte)
 
 // writeRows writes whole rows of one level, with the device locked.
 func (d *Device) writeRows(t *Texture, level int, origin wgpu.Origin3D, data []byte) error {
-	traits, err := drawnFormat(t.Format)
+	traits, err := t.Format.traits()
 	if err != nil {
 		return err
 	}
@@ -118,20 +64,20 @@ func (a *Arena) TextureArray(width, height, layers int, format TextureFormat) *T
 		layers++
 	}
 	shape := textureShape{wgpu.TextureUsageCopyDst, wgpu.TextureViewDimension2DArray, layers, 1}
-	return &TextureArray{a.device, a.drawnTexture(width, height, format, shape)}
+	return &TextureArray{a.device, a.texture(width, height, format, shape)}
 }
 
 // Write replaces one whole layer, after all work submitted so far.
 func (t *TextureArray) Write(ctx context.Context, layer int, data []byte) error {
-	// Each write is staged in a copy, so a large layer goes in bands.
-	const bandBytes = 32 << 20
+	// Each write is staged in a copy, so a large layer goes some rows at a time.
+	const mostBytes = 32 << 20
 	height := t.texture.Height
 	if len(data) == 0 || len(data)%height != 0 {
 		return fmt.Errorf("%d bytes are not a layer of %d rows", len(data), height)
 	}
 	stride := len(data) / height
-	for top, band := 0, max(bandBytes/stride, 1); top < height; top += band {
-		origin, rows := wgpu.Origin3D{Y: uint32(top), Z: uint32(layer)}, data[top*stride:min(top+band, height)*stride]
+	for top, step := 0, max(mostBytes/stride, 1); top < height; top += step {
+		origin, rows := wgpu.Origin3D{Y: uint32(top), Z: uint32(layer)}, data[top*stride:min(top+step, height)*stride]
 		if err := t.device.Submit(func(c *Commands) {
 			c.do(func() error { return t.device.writeRows(t.texture, 0, origin, rows) })
 		}); err != nil {
@@ -173,12 +119,5 @@ func (a *Arena) Sampler(kind Sampling) *Sampler {
 	if kind == Compare {
 		descriptor.Compare, descriptor.MipmapFilter = wgpu.CompareFunctionLessEqual, wgpu.MipmapFilterModeNearest
 	}
-	sampler := &Sampler{}
-	a.create("a sampler", func() (err error) {
-		if sampler.native, err = a.device.native.CreateSampler(descriptor); err == nil {
-			a.releases = append(a.releases, sampler.native.Release)
-		}
-		return err
-	})
-	return sampler
+	return &Sampler{own(a, "a sampler", func() (*wgpu.Sampler, error) { return a.device.native.CreateSampler(descriptor) })}
 }

@@ -30,7 +30,6 @@ import "C"
 
 import (
 	"errors"
-	"fmt"
 	"unsafe"
 
 	"github.com/cogentcore/webgpu/wgpu"
@@ -39,42 +38,7 @@ import (
 // SPIRVKernel is Kernel for a SPIR-V module. Since that need not name its
 // resources, declarations gives them as WGSL variables.
 func (d *Device) SPIRVKernel(name string, code []byte, declarations string) (*Kernel, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	key := declarations + string(code)
-	if kernel, compiled := d.kernels[key]; compiled {
-		return kernel, nil
-	}
-	kernel := &Kernel{name: name}
-	err := kernel.compile(d.native, declarations+"\n@compute @workgroup_size(1) fn main() {}")
-	if err == nil {
-		err = kernel.replaceCode(d.native, code)
-	}
-	if err != nil {
-		kernel.release()
-		return nil, fmt.Errorf("compiling %s for %s: %w", name, d.Adapter, err)
-	}
-	d.kernels[key] = kernel
-	return kernel, nil
-}
-
-// replaceCode gives a compiled kernel other code over the same resources.
-func (k *Kernel) replaceCode(device *wgpu.Device, code []byte) error {
-	module, err := createSPIRVModule(device, code)
-	if err != nil {
-		return err
-	}
-	defer module.Release()
-	layout, err := device.CreatePipelineLayout(&wgpu.PipelineLayoutDescriptor{BindGroupLayouts: []*wgpu.BindGroupLayout{k.layout}})
-	if err != nil {
-		return err
-	}
-	defer layout.Release()
-	k.pipeline.Release()
-	k.pipeline, err = device.CreateComputePipeline(&wgpu.ComputePipelineDescriptor{
-		Layout: layout, Compute: wgpu.ProgrammableStageDescriptor{Module: module, EntryPoint: "main"},
-	})
-	return err
+	return d.kernel(name, declarations, code, func() (*wgpu.ShaderModule, error) { return createSPIRVModule(d.native, code) })
 }
 
 // createSPIRVModule replaces the binding's, which gives the code's size in

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cogentcore/webgpu/wgpu"
@@ -8,6 +9,12 @@ import (
 
 // TextureFormat is a texel format, by its name in WGSL.
 type TextureFormat string
+
+// Formats that only draws can use.
+const (
+	DepthFormat TextureFormat = "depth32float"
+	SRGBFormat  TextureFormat = "rgba8unorm-srgb"
+)
 
 type formatTraits struct {
 	native wgpu.TextureFormat
@@ -25,6 +32,15 @@ var textureFormats = map[TextureFormat]formatTraits{
 	"rg32float":  {wgpu.TextureFormatRG32Float, 8},
 	"rgba32uint": {wgpu.TextureFormatRGBA32Uint, 16}, "rgba32sint": {wgpu.TextureFormatRGBA32Sint, 16},
 	"rgba32float": {wgpu.TextureFormatRGBA32Float, 16},
+	DepthFormat:   {wgpu.TextureFormatDepth32Float, 4}, SRGBFormat: {wgpu.TextureFormatRGBA8UnormSrgb, 4},
+}
+
+func (f TextureFormat) traits() (formatTraits, error) {
+	traits, known := textureFormats[f]
+	if !known {
+		return traits, fmt.Errorf("%q is not a storage format, nor one for draws", f)
+	}
+	return traits, nil
 }
 
 // Texture is a 2D image that kernels store to or load from.
@@ -44,30 +60,34 @@ func (t *Texture) RowStride() int {
 
 // Texture makes a zeroed texture in one of WGSL's storage formats.
 func (a *Arena) Texture(width, height int, format TextureFormat) *Texture {
-	texture := &Texture{Width: width, Height: height, Format: format}
-	a.create(fmt.Sprintf("a %dx%d %s texture", width, height, format), func() (err error) {
-		traits, known := textureFormats[format]
-		if !known {
-			return fmt.Errorf("%q is not a storage format", format)
-		}
-		texture.native, err = a.device.native.CreateTexture(&wgpu.TextureDescriptor{
-			Usage: wgpu.TextureUsageStorageBinding | wgpu.TextureUsageTextureBinding |
-				wgpu.TextureUsageCopySrc | wgpu.TextureUsageCopyDst,
-			Dimension: wgpu.TextureDimension2D, Size: texture.extent(height),
-			Format: traits.native, MipLevelCount: 1, SampleCount: 1,
-		})
-		if err != nil {
-			return err
-		}
-		a.releases = append(a.releases, texture.native.Release)
-		if texture.view, err = texture.native.CreateView(nil); err == nil {
-			a.releases = append(a.releases, texture.view.Release)
-		}
-		return err
-	})
-	return texture
+	usage := wgpu.TextureUsageStorageBinding | wgpu.TextureUsageCopySrc | wgpu.TextureUsageCopyDst
+	return a.texture(width, height, format, textureShape{usage, wgpu.TextureViewDimension2D, 1, 1})
 }
 
-func (t *Texture) extent(rows int) wgpu.Extent3D {
-	return wgpu.Extent3D{Width: uint32(t.Width), Height: uint32(rows), DepthOrArrayLayers: 1}
+// textureShape is what differs between the kinds of texture.
+type textureShape struct {
+	usage          wgpu.TextureUsage
+	dimension      wgpu.TextureViewDimension
+	layers, levels int
+}
+
+func (a *Arena) texture(width, height int, format TextureFormat, shape textureShape) *Texture {
+	t, what := &Texture{Width: width, Height: height, Format: format}, fmt.Sprintf("a %dx%d %s texture", width, height, format)
+	traits, err := format.traits()
+	t.native = own(a, what, func() (*wgpu.Texture, error) {
+		if err != nil || min(width, height, shape.layers, shape.levels) < 1 { // the library would abort
+			return nil, cmp.Or(err, fmt.Errorf("with %d layers and %d levels, it is empty", shape.layers, shape.levels))
+		}
+		return a.device.native.CreateTexture(&wgpu.TextureDescriptor{
+			Usage: shape.usage | wgpu.TextureUsageTextureBinding, Dimension: wgpu.TextureDimension2D,
+			Size:   wgpu.Extent3D{Width: uint32(width), Height: uint32(height), DepthOrArrayLayers: uint32(shape.layers)},
+			Format: traits.native, MipLevelCount: uint32(shape.levels), SampleCount: 1,
+		})
+	})
+	t.view = own(a, what, func() (*wgpu.TextureView, error) {
+		return t.native.CreateView(&wgpu.TextureViewDescriptor{
+			Format: traits.native, Dimension: shape.dimension, MipLevelCount: uint32(shape.levels), ArrayLayerCount: uint32(shape.layers),
+		})
+	})
+	return t
 }

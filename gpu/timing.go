@@ -30,12 +30,8 @@ func (a *Arena) Timer() *Timer {
 	t := &Timer{device: a.device, stamps: &Buffer{size: size}, readback: a.Readback(size)}
 	t.stamps.native = a.nativeBuffer(size, wgpu.BufferUsageQueryResolve|wgpu.BufferUsageCopySrc)
 	if a.device.Adapter.Timestamps {
-		a.create("timestamps", func() (err error) {
-			t.queries, err = a.device.native.CreateQuerySet(&wgpu.QuerySetDescriptor{Type: wgpu.QueryTypeTimestamp, Count: stampCount})
-			if err == nil {
-				a.releases = append(a.releases, t.queries.Release)
-			}
-			return err
+		t.queries = own(a, "timestamps", func() (*wgpu.QuerySet, error) {
+			return a.device.native.CreateQuerySet(&wgpu.QuerySetDescriptor{Type: wgpu.QueryTypeTimestamp, Count: stampCount})
 		})
 	}
 	return t
