@@ -1,9 +1,8 @@
 package cli
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -11,19 +10,20 @@ import (
 	"github.com/vatbake/vatbake/gpu"
 )
 
-const driverAdvice = "install your GPU's driver, or on Debian and Ubuntu `apt install mesa-vulkan-drivers libvulkan1`"
+type adaptersOptions struct{ request }
 
 func adaptersCommand() *cli.Command {
+	o := &adaptersOptions{}
 	return &cli.Command{
 		Name:   "adapters",
 		Usage:  "list the GPUs that vatbake can use",
-		Flags:  []cli.Flag{jsonFlag()},
-		Action: runAdapters,
+		Flags:  []cli.Flag{o.jsonFlag()},
+		Action: o.action(o.run),
 	}
 }
 
-func runAdapters(c *cli.Context) error {
-	if c.NArg() > 0 {
+func (o *adaptersOptions) run(_ context.Context, t *terminal) error {
+	if len(o.args) > 0 {
 		return fault.Input.Errorf("adapters takes no file names")
 	}
 	type listed struct {
@@ -36,10 +36,10 @@ func runAdapters(c *cli.Context) error {
 		adapters = append(adapters, listed{adapter, adapter.Index == chosen.Index})
 	}
 	if len(adapters) == 0 {
-		note(c, "no GPU adapter found; %s", driverAdvice)
+		t.note("no GPU adapter found; %s", driverAdvice)
 	}
-	if c.Bool("json") {
-		return printJSON(c, map[string]any{"adapters": adapters})
+	if o.json {
+		return t.printJSON(map[string]any{"adapters": adapters})
 	}
 	rows := []string{"INDEX\tNAME\tVENDOR\tBACK END\tTYPE\tTEXTURE SIDE\tBINDING\tWORKGROUP"}
 	for _, a := range adapters {
@@ -51,30 +51,7 @@ func runAdapters(c *cli.Context) error {
 			a.Limits.TextureSide, byteSize(int64(a.Limits.StorageBindingBytes)), a.Limits.WorkgroupInvocations))
 	}
 	if len(adapters) > 0 {
-		printTable(c, rows)
+		t.printTable(rows)
 	}
 	return nil
-}
-
-func adapterFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name:  "adapter",
-		Usage: "`GPU` to use: an index, part of a name, vulkan, gl, metal, dx12, or cpu for no WebGPU",
-	}
-}
-
-// openDevice opens the adapter for commands that cannot work without a GPU.
-func openDevice(c *cli.Context) (*gpu.Device, error) {
-	if strings.EqualFold(c.String("adapter"), "cpu") {
-		return nil, fault.Input.Errorf("%s needs a WebGPU adapter, so it cannot use --adapter cpu", c.Command.Name)
-	}
-	device, err := gpu.Open(c.String("adapter"))
-	return device, withDriverAdvice(err)
-}
-
-func withDriverAdvice(err error) error {
-	if errors.Is(err, gpu.ErrNoAdapter) {
-		return fmt.Errorf("%w; %s", err, driverAdvice)
-	}
-	return err
 }

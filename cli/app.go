@@ -47,7 +47,6 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 	for _, command := range commands() {
 		command.OnUsageError = usageError
 		command.HideHelpCommand = true // a model may be called "help"
-		command.Action = classify(command.Action)
 		app.Commands = append(app.Commands, command)
 	}
 	if len(args) > 0 {
@@ -63,27 +62,31 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 	return fault.Input.Wrap(app.RunContext(ctx, append([]string{app.Name}, args...)))
 }
 
-// classify gives a failure its exit code and, under --json, its document.
-func classify(action cli.ActionFunc) cli.ActionFunc {
+// request is the part of its options that every command has.
+type request struct {
+	args  []string // the file names
+	given []string // the flags that were set
+	json  bool
+}
+
+func (r *request) gave(flag string) bool { return slices.Contains(r.given, flag) }
+
+func (r *request) jsonFlag() cli.Flag {
+	return general.flag(&r.json, "json", "print one JSON document on stdout")
+}
+
+// action completes the request and runs a command. It gives a failure its exit
+// code and, under --json, its document.
+func (r *request) action(run func(context.Context, *terminal) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		stdout := &watchedWriter{Writer: c.App.Writer}
-		c.App.Writer = stdout
-		err := fault.System.Wrap(action(c))
-		if err != nil && c.Bool("json") && !stdout.written {
-			_ = printJSON(c, map[string]any{"error": message(err), "exitCode": fault.KindOf(err)}) // err says more
+		r.args, r.given = c.Args().Slice(), c.LocalFlagNames()
+		t := &terminal{stdout: c.App.Writer, stderr: c.App.ErrWriter}
+		err := fault.System.Wrap(run(c.Context, t))
+		if err != nil && r.json && !t.written {
+			_ = t.printJSON(map[string]any{"error": message(err), "exitCode": fault.KindOf(err)}) // err says more
 		}
 		return err
 	}
-}
-
-type watchedWriter struct {
-	io.Writer
-	written bool
-}
-
-func (w *watchedWriter) Write(data []byte) (int, error) {
-	w.written = true
-	return w.Writer.Write(data)
 }
 
 func noCommand(c *cli.Context) error {
@@ -99,7 +102,7 @@ func usageError(c *cli.Context, err error, _ bool) error {
 
 // optionalFlag is a flag whose value may be left out, and is then bare.
 type optionalFlag struct {
-	cli.StringFlag
+	*cli.GenericFlag
 	bare string
 }
 

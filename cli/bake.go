@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -9,23 +10,31 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/vatbake/vatbake/bake"
+	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/cli/internal/batch"
 	"github.com/vatbake/vatbake/fault"
-	"github.com/vatbake/vatbake/verify"
-	"github.com/vatbake/vatbake/wgsl"
 )
 
+type bakeOptions struct {
+	meshOptions
+	runOptions
+	force bool
+	shard typed
+}
+
 func bakeCommand() *cli.Command {
+	o := &bakeOptions{}
 	return &cli.Command{
 		Name:      "bake",
 		Usage:     "bake skinned, morph and node animation to textures",
 		ArgsUsage: "MODEL|FOLDER... -o DIR",
-		Flags: slices.Concat([]cli.Flag{
-			outputFlag(),
-			&cli.BoolFlag{Name: "force", Category: runGroup, Usage: "bake even a model whose inputs, options and files are unchanged"},
-			&cli.StringFlag{Name: "shard", Category: runGroup, Usage: "bake only one `SHARE` of the models, such as 2/8"},
-		}, meshFlags(), budgetFlags(), runFlags()),
-		Action: runBake,
+		Flags: slices.Concat(o.meshOptions.flags(), o.runOptions.flags(), []cli.Flag{
+			runGroup.flag(&o.force, "force", "bake even a model whose inputs, options and files are unchanged"),
+			runGroup.flag(&o.shard, "shard", "bake only one `SHARE` of the models, such as 2/8"),
+			storageGroup.flag(&o.maxError, "max-error", "pick the smallest bake within this `DISTANCE` of the true motion, such as 0.5mm"),
+			storageGroup.flag(&o.maxBytes, "max-bytes", "pick the most accurate bake whose textures fit this `SIZE`, such as 4MiB"),
+		}),
+		Action: o.action(o.run),
 	}
 }
 
@@ -39,35 +48,38 @@ type bakeSummary struct {
 	Seconds float64         `json:"seconds"`
 }
 
-func runBake(c *cli.Context) error {
+func (o *bakeOptions) run(ctx context.Context, t *terminal) error {
 	started := time.Now()
-	job, shape, err := bakeJob(c)
+	if len(o.args) == 0 {
+		return fault.Input.Errorf("bake needs a model: vatbake bake MODEL -o DIR")
+	}
+	job, jobErr := o.job()
+	job.Dir, job.Verify = o.output, o.verify
+	shape, shapeErr := o.shape()
+	if err := cmp.Or(o.requireOutput("bake"), jobErr, shapeErr, job.Validate()); err != nil {
+		return err
+	}
+	opener := newOpener(t, o.adapter, cmp.Or(job.Options.Mode, vat.KindVertex), shape)
+	models, err := batch.Discover(o.args)
+	if err == nil && o.shard.given {
+		models, err = batch.Shard(models, o.shard.text)
+	}
 	if err != nil {
 		return err
 	}
-	opener := newOpener(c, shape)
-	models, err := batch.Discover(c.Args().Slice())
-	if err == nil && c.IsSet("shard") {
-		models, err = batch.Shard(models, c.String("shard"))
-	}
-	if err != nil {
-		return err
-	}
-	bar := newProgressBar(c, "vertex-frames")
-	run := batch.Batch{Job: job, Force: c.Bool("force"), Device: opener.wait, Progress: bar.update, Done: func(result *batch.Result) {
+	bar := newProgressBar(t, "vertex-frames")
+	run := batch.Batch{Job: job, Force: o.force, Device: opener.wait, Progress: bar.update, Done: func(result *batch.Result) {
 		bar.clear()
-		if result.Error = withFlags(result.Error); result.Report != nil {
-			wordWarnings(result.Warnings)
-		}
-		printResult(c, result, len(models) == 1)
+		result.Error = withFlags(result.Error)
+		o.printResult(t, result, len(models) == 1)
 	}}
-	results, err := run.Run(c.Context, models)
+	results, err := run.Run(ctx, models)
 	bar.clear()
 	if err != nil {
 		return err
 	}
 
-	summary := bakeSummary{Bakes: results, Timings: []bake.Timing{{Stage: "wait for the adapter", Seconds: opener.waited.Seconds()}}}
+	summary := bakeSummary{Bakes: results, Timings: []bake.Timing{opener.waited}}
 	counts := map[batch.Status]*int{batch.Baked: &summary.Baked, batch.Skipped: &summary.Skipped, batch.Failed: &summary.Failed}
 	var failures []error
 	for _, result := range results {
@@ -80,58 +92,46 @@ func runBake(c *cli.Context) error {
 		}
 	}
 	summary.Timings, summary.Seconds = sumTimings(summary.Timings), time.Since(started).Seconds()
-	if c.Bool("timings") {
-		printTimings(c, summary.Timings, summary.Seconds)
+	if o.timings {
+		printTimings(t, summary.Timings, summary.Seconds)
 	}
-	if c.Bool("json") {
-		err = printJSON(c, summary)
+	if o.json {
+		err = t.printJSON(summary)
 	} else if len(models) != 1 {
-		say(c, "%d baked, %d skipped, %d failed in %.2f s", summary.Baked, summary.Skipped, summary.Failed, summary.Seconds)
+		t.say("%d baked, %d skipped, %d failed in %.2f s", summary.Baked, summary.Skipped, summary.Failed, summary.Seconds)
 	}
 	return cmp.Or(batch.Verdict(failures, len(models)), err)
 }
 
-func bakeJob(c *cli.Context) (bake.Job, wgsl.Shape, error) {
-	if c.NArg() == 0 {
-		return bake.Job{}, wgsl.Shape{}, fault.Input.Errorf("bake needs a model: vatbake bake MODEL -o DIR")
-	}
-	dir, dirErr := requireOutput(c)
-	options, optionsErr := meshOptions(c)
-	shape, shapeErr := workgroupFlag(c)
-	job := bake.Job{Dir: dir, Root: c.String("root"), Options: options, Verify: verify.Coverage(strings.ToLower(c.String("verify")))}
-	return job, shape, cmp.Or(dirErr, optionsErr, shapeErr, job.Validate())
-}
-
 // printResult leaves the reasons for failures to the closing error.
-func printResult(c *cli.Context, result *batch.Result, alone bool) {
+func (o *bakeOptions) printResult(t *terminal, result *batch.Result, alone bool) {
 	if result.Report != nil {
-		for _, warning := range result.Warnings {
-			if alone || strings.Contains(warning, result.Model) {
-				warn(c, "%s", warning)
-			} else {
-				warn(c, "%s: %s", result.Model, warning)
+		for _, warning := range worded(result.Warnings) {
+			if !alone && !strings.Contains(warning, result.Model) {
+				warning = result.Model + ": " + warning
 			}
+			t.warn(warning)
 		}
 	}
 	switch {
-	case c.Bool("json"):
+	case o.json:
 	case result.Status == batch.Skipped:
-		say(c, "%s: skipped, as it is unchanged; --force bakes it again", result.Name)
+		t.say("%s: skipped, as it is unchanged; --force bakes it again", result.Name)
 		if result.Verify != nil && alone {
-			printCheck(c, result.Verify)
+			printCheck(t, result.Verify)
 		}
 	case result.Status == batch.Failed && !alone:
-		say(c, "%s: FAILED", result.Model)
+		t.say("%s: FAILED", result.Model)
 	case result.Status == batch.Failed:
 		if result.Report != nil && result.Verify != nil {
-			printCheck(c, result.Verify)
+			printCheck(t, result.Verify)
 		}
 	case alone:
-		printReport(c, result.Report)
+		printReport(t, result.Report)
 	case result.Verify == nil:
-		say(c, "%s: %s, %s, not checked", result.Name, counted(result.Frames, "frame", "frames"), byteSize(result.FileBytes))
+		t.say("%s: %s, %s, not checked", result.Name, counted(result.Frames, "frame", "frames"), byteSize(result.FileBytes))
 	default:
-		say(c, "%s: %s, %s, %.3g%% checked, worst error %.3g mm", result.Name, counted(result.Frames, "frame", "frames"),
+		t.say("%s: %s, %s, %.3g%% checked, worst error %.3g mm", result.Name, counted(result.Frames, "frame", "frames"),
 			byteSize(result.FileBytes), 100*result.Verify.Share, result.Verify.Position.Worst)
 	}
 }

@@ -5,57 +5,47 @@ import (
 	"math"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/vatbake/vatbake/cli/internal/bench"
 	"github.com/vatbake/vatbake/cli/internal/bench/stats"
 )
 
-func printBench(c *cli.Context, report *bench.Report) error {
-	defer warnOfNoise(c, report)
-	switch {
-	case c.Bool("json"):
-		return printJSON(c, report)
-	case c.Bool("csv"):
-		return report.WriteCSV(c.App.Writer)
-	}
-	say(c, "%s", report.Adapter)
-	say(c, "timed by %s; fill rate %s", report.DescribeClock(), byteRate(report.Fill.BytesPerSecond))
+func printBench(t *terminal, report *bench.Report) {
+	t.say("%s", report.Adapter)
+	t.say("timed by %s; fill rate %s", report.DescribeClock(), byteRate(report.Fill.BytesPerSecond))
 	for _, sweep := range report.Kernels {
-		printSweep(c, sweep)
+		printSweep(t, sweep)
 	}
-	say(c, "\ndone in %.1f s", report.Seconds)
-	return nil
+	t.say("\ndone in %.1f s", report.Seconds)
 }
 
 // warnOfNoise speaks up when intervals are so wide that ties say little.
-func warnOfNoise(c *cli.Context, report *bench.Report) {
+func warnOfNoise(t *terminal, report *bench.Report) {
 	for _, sweep := range report.Kernels {
 		if ranked := sweep.Ranked(); len(ranked) > 0 && ranked[0].Seconds.Spread() > stats.LooseSpread {
-			warn(c, "the best time of %s is only known to within %.0f%%; stop other work, or raise --time", sweep.Name, 100*ranked[0].Seconds.Spread())
+			t.note("warning: the best time of %s is only known to within %.0f%%; stop other work, or raise --time", sweep.Name, 100*ranked[0].Seconds.Spread())
 		}
 	}
 }
 
-func printSweep(c *cli.Context, sweep *bench.Sweep) {
+func printSweep(t *terminal, sweep *bench.Sweep) {
 	ranked := sweep.Ranked()
-	say(c, "\n%s: %s; the CPU reference does %s a second on %s", sweep.Name, sweep.Load,
+	t.say("\n%s: %s; the CPU reference does %s a second on %s", sweep.Name, sweep.Load,
 		bigNumber(sweep.CPUItemsPerSecond), counted(sweep.CPUCores, "core", "cores"))
 	if len(ranked) > 0 {
-		printRanking(c, sweep, ranked)
+		printRanking(t, sweep, ranked)
 	}
 	for _, candidate := range sweep.Candidates {
 		if !candidate.Verified {
-			say(c, "%s %s: %s", candidate.Workgroup, candidate.Status, candidate.Reason)
+			t.say("%s %s: %s", candidate.Workgroup, candidate.Status, candidate.Reason)
 		}
 	}
 	if len(ranked) > 0 {
-		say(c, "%s verified; stopped after %d rounds, as %s", counted(len(ranked), "shape", "shapes"), sweep.Rounds, sweep.Stop)
-		say(c, "winner: %s", sweepVerdict(sweep))
+		t.say("%s verified; stopped after %d rounds, as %s", counted(len(ranked), "shape", "shapes"), sweep.Rounds, sweep.Stop)
+		t.say("winner: %s", sweepVerdict(sweep))
 	}
 }
 
-func printRanking(c *cli.Context, sweep *bench.Sweep, ranked []*bench.Candidate) {
+func printRanking(t *terminal, sweep *bench.Sweep, ranked []*bench.Candidate) {
 	fastest := 0.0
 	for _, candidate := range ranked {
 		fastest = max(fastest, candidate.ItemsPerSecond)
@@ -74,7 +64,7 @@ func printRanking(c *cli.Context, sweep *bench.Sweep, ranked []*bench.Candidate)
 			bigNumber(r.ItemsPerSecond), byteRate(r.BytesPerSecond), 100*r.FillShare, overDefault, factor(r.OverCPU),
 			speedBar(r.ItemsPerSecond/fastest), r.Status))
 	}
-	printTable(c, rows)
+	t.printTable(rows)
 }
 
 // sweepVerdict says what the fresh samples showed.
@@ -94,6 +84,35 @@ func sweepVerdict(sweep *bench.Sweep) string {
 		verdict += fmt.Sprintf(": %s as fast as the default %s", factorWithInterval(winner.OverDefault.Interval), sweep.Default)
 	}
 	return verdict
+}
+
+func comparedRows(kernel *bench.ComparedKernel) []string {
+	header := "WORKGROUP\t#1"
+	for i := 2; i <= len(kernel.Shapes[0].Runs); i++ {
+		header += fmt.Sprintf("\t#%d\t#%d VS #1", i, i)
+	}
+	rows := []string{header + "\tWORST LOSS"}
+	for _, shape := range kernel.Shapes {
+		cells := []string{shape.Workgroup.String()}
+		for _, run := range shape.Runs {
+			if cells = append(cells, bigNumber(run.ItemsPerSecond)); run.OverFirst != nil {
+				cells = append(cells, fmt.Sprintf("%s %s", factor(run.OverFirst.Median), run.OverFirst.Verdict))
+			}
+		}
+		rows = append(rows, fmt.Sprintf("%s\t%.1f%%", strings.Join(cells, "\t"), 100*shape.WorstLoss))
+	}
+	return rows
+}
+
+func printComparedVerdicts(t *terminal, kernel *bench.ComparedKernel) {
+	for i := 1; i < len(kernel.Shapes[0].Runs); i++ {
+		shapes := map[stats.Verdict]int{}
+		for _, shape := range kernel.Shapes {
+			shapes[shape.Runs[i].OverFirst.Verdict]++
+		}
+		t.say("#%d against #1: %d faster, %d slower, %d undecided", i+1, shapes[stats.Faster], shapes[stats.Slower], shapes[stats.Undecided])
+	}
+	t.say("%s loses least: at most %.1f%% of the best speed in any report", kernel.Portable, 100*kernel.Shapes[0].WorstLoss)
 }
 
 func speedBar(share float64) string {

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/vatbake/vatbake/cli/internal/conformview"
+	"github.com/vatbake/vatbake/cli/internal/keep"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/verify/conform"
@@ -18,7 +21,17 @@ import (
 // conformChildFlag turns the command into the child process of another run.
 const conformChildFlag = "serve-cases"
 
+type conformOptions struct {
+	request
+	adapter, junit, format, output string
+	patterns                       cli.StringSlice
+	seed                           uint64
+	expect, timeout                typed
+	list, verbose, compare, child  bool
+}
+
 func conformCommand() *cli.Command {
+	o, flag := &conformOptions{seed: 1, timeout: typed{text: conform.DefaultTimeout.String()}}, general.flag
 	return &cli.Command{
 		Name:      "conform",
 		Usage:     "check adapters against the WGSL rules and the reference",
@@ -26,158 +39,143 @@ func conformCommand() *cli.Command {
 		Description: "Says whether bakes on each adapter can be trusted, which of WGSL's rules it breaks, and what it does\n" +
 			"where WGSL leaves it free. Exits with 1 on any failure that --expect does not list.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "adapter", Usage: "test only this `GPU`: an index, part of a name, vulkan, gl, metal or dx12", DefaultText: "all"},
-			&cli.StringSliceFlag{Name: "run", Usage: "run only cases whose id matches `PATTERN`, a regular expression or a glob such as 'int/*', or a comma list of them"},
-			&cli.BoolFlag{Name: "list", Usage: "list the cases and their rules, and run nothing"},
-			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "`NUMBER` that picks the random inputs"},
-			&cli.StringFlag{Name: "expect", Usage: "`FILE` of known failures, one case id a line"},
-			&cli.StringFlag{Name: "timeout", Value: conform.DefaultTimeout.String(), Usage: "`TIME` after which a case counts as hung, such as 90 (seconds) or 2m"},
-			&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "list passes too, with their errors and choices"},
-			jsonFlag(),
-			&cli.StringFlag{Name: "junit", Usage: "also write a JUnit report to `FILE`"},
-			&cli.BoolFlag{Name: "compare", Usage: "set reports from --json side by side; needs no GPU"},
-			&cli.StringFlag{Name: "format", Usage: "`FORMAT` of --compare: table, markdown or html", DefaultText: "by the ending of -o, else table"},
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the comparison to `FILE`"},
-			&cli.BoolFlag{Name: conformChildFlag, Hidden: true},
+			flag(&o.adapter, "adapter", "test only this `GPU`: an index, part of a name, vulkan, gl, metal or dx12", "all"),
+			&cli.StringSliceFlag{Name: "run", Destination: &o.patterns, Usage: "run only cases whose id matches `PATTERN`, a regular expression or a glob such as 'int/*', or a comma list of them"},
+			flag(&o.list, "list", "list the cases and their rules, and run nothing"),
+			flag(&o.seed, "seed", "`NUMBER` that picks the random inputs"),
+			flag(&o.expect, "expect", "`FILE` of known failures, one case id a line"),
+			flag(&o.timeout, "timeout", "`TIME` after which a case counts as hung, such as 90 (seconds) or 2m"),
+			&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Destination: &o.verbose, Usage: "list passes too, with their errors and choices"},
+			o.jsonFlag(),
+			flag(&o.junit, "junit", "also write a JUnit report to `FILE`"),
+			flag(&o.compare, "compare", "set reports from --json side by side; needs no GPU"),
+			flag(&o.format, "format", "`FORMAT` of --compare: table, markdown or html", "by the ending of -o, else table"),
+			outputFlag(&o.output, "write the comparison to `FILE`"),
+			&cli.BoolFlag{Name: conformChildFlag, Destination: &o.child, Hidden: true},
 		},
-		Action: runConform,
+		Action: o.action(o.run),
 	}
 }
 
-func runConform(c *cli.Context) error {
+func (o *conformOptions) run(ctx context.Context, t *terminal) error {
 	switch {
-	case c.Bool(conformChildFlag):
-		return conform.Serve(c.Context, os.Stdin, c.App.Writer)
-	case c.Bool("compare"):
-		return runConformCompare(c)
-	case c.NArg() > 0:
-		return fault.Input.Errorf("conform takes file names only with --compare; to pick cases, use --run %s", c.Args().First())
+	case o.child:
+		return conform.Serve(ctx, os.Stdin, t)
+	case o.compare:
+		return o.runCompare(t)
+	case len(o.args) > 0:
+		return fault.Input.Errorf("conform takes file names only with --compare; to pick cases, use --run %s", o.args[0])
 	}
-	if err := refuseConformFlags(c, "without --compare", "format", "output"); err != nil {
+	cases, err := conform.Cases(o.patterns.Value()...)
+	if err = cmp.Or(o.refuse("without --compare", "format", "output"), err); err != nil {
 		return err
 	}
-	cases, err := conform.Cases(c.StringSlice("run")...)
-	if err != nil {
-		return err
-	}
-	if c.Bool("list") {
-		return listConformCases(c, cases)
-	}
-	return runConformCases(c, cases)
-}
-
-func refuseConformFlags(c *cli.Context, when string, names ...string) error {
-	if at := slices.IndexFunc(names, c.IsSet); at >= 0 {
-		return fault.Input.Errorf("--%s has no meaning %s", names[at], when)
-	}
-	return nil
-}
-
-func listConformCases(c *cli.Context, cases []conform.Case) error {
-	if c.Bool("json") {
-		return printJSON(c, map[string]any{"cases": cases})
+	if !o.list {
+		return o.runCases(ctx, t, cases)
 	}
 	var rows []string
-	for _, listed := range cases {
-		rows = append(rows, listed.ID+"\t"+listed.Rule)
+	for i := range cases {
+		cases[i].Rule = withFlags(cases[i].Rule)
+		rows = append(rows, cases[i].ID+"\t"+cases[i].Rule)
 	}
-	printTable(c, rows)
+	if o.json {
+		return t.printJSON(map[string]any{"cases": cases})
+	}
+	t.printTable(rows)
 	return nil
 }
 
-func runConformCases(c *cli.Context, cases []conform.Case) error {
-	seconds, err := secondsFlag(c, "timeout")
-	if err != nil {
+func (o *conformOptions) refuse(when string, flags ...string) error {
+	if at := slices.IndexFunc(flags, o.gave); at >= 0 {
+		return fault.Input.Errorf("--%s has no meaning %s", flags[at], when)
+	}
+	return nil
+}
+
+func (o *conformOptions) runCases(ctx context.Context, t *terminal, cases []conform.Case) error {
+	seconds, err := o.timeout.seconds()
+	if duration(seconds) <= 0 {
+		return cmp.Or(err, fault.Input.Errorf("--timeout must be above zero"))
+	}
+	expected, err := o.expectations(t)
+	if err = cmp.Or(err, keep.CheckReport(o.junit, o.expect.text)); err != nil {
 		return err
 	}
-	const longest = 1e9 // seconds; ten times more would overflow a Duration
-	timeout := time.Duration(min(seconds, longest) * float64(time.Second))
-	if timeout <= 0 {
-		return fault.Input.Errorf("--timeout must be above zero")
+	if isCPU(o.adapter) {
+		return fault.Input.Errorf("conform tests WebGPU adapters, so it cannot use --adapter cpu")
 	}
-	expected, err := readExpectations(c)
-	if err != nil {
-		return err
-	}
-	if err := checkConformOutput(c.String("junit"), c.String("expect")); err != nil {
-		return err
-	}
-	adapters, err := conformAdapters(c.String("adapter"))
-	if err != nil {
-		return err
+	if _, err := gpu.Select(o.adapter); err != nil {
+		return withDriverAdvice(err)
 	}
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	bar := newProgressBar(c, "cases")
-	report, err := conform.Run(c.Context, conform.Options{
-		Adapters: adapters, Cases: cases, Seed: c.Uint64("seed"), Timeout: timeout,
-		Child: []string{self, c.Command.Name, "--" + conformChildFlag}, Progress: bar.count,
+	bar := newProgressBar(t, "cases")
+	report, err := conform.Run(ctx, conform.Options{
+		Adapters: slices.DeleteFunc(gpu.Adapters(), func(a gpu.Adapter) bool { return !a.Matches(o.adapter) }),
+		Cases:    cases, Seed: o.seed, Timeout: duration(seconds),
+		Child: []string{self, "conform", "--" + conformChildFlag}, Progress: bar.count,
 	})
 	bar.clear()
 	if err != nil {
 		return err
 	}
 	expected.Mark(report)
-	if err := publishConformReport(c, report); err != nil {
-		return err
-	}
-	return conformOutcome(report)
+	return cmp.Or(o.publish(t, wordedCases(report)), conformOutcome(report))
 }
 
-func readExpectations(c *cli.Context) (*conform.Expectations, error) {
-	if !c.IsSet("expect") {
+func (o *conformOptions) expectations(t *terminal) (*conform.Expectations, error) {
+	if !o.expect.given {
 		return &conform.Expectations{}, nil
 	}
-	path := c.String("expect")
-	file, err := os.Open(path)
+	file, err := os.Open(o.expect.text)
 	if err != nil {
 		return nil, fault.Input.Errorf("--expect: %w", err)
 	}
 	defer file.Close()
 	expected, err := conform.ReadExpectations(file)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	for _, id := range expected.Unknown() {
-		warn(c, "%s lists %s, which is not a case", path, id)
+		t.warn(file.Name() + " lists " + id + ", which is not a case")
 	}
 	return expected, nil
 }
 
-// conformAdapters returns every adapter that the selector covers.
-func conformAdapters(selector string) ([]gpu.Adapter, error) {
-	if strings.EqualFold(selector, "cpu") {
-		return nil, fault.Input.Errorf("conform tests WebGPU adapters, so it cannot use --adapter cpu")
+// wordedCases is worded for the rules and errors of a report.
+func wordedCases(report *conform.Report) *conform.Report {
+	for i, adapter := range report.Adapters {
+		report.Adapters[i].Error = withFlags(adapter.Error)
+		for k, result := range adapter.Cases {
+			adapter.Cases[k].Rule, adapter.Cases[k].Reason = withFlags(result.Rule), withFlags(result.Reason)
+		}
 	}
-	if _, err := gpu.Select(selector); err != nil {
-		return nil, withDriverAdvice(err)
-	}
-	return slices.DeleteFunc(gpu.Adapters(), func(a gpu.Adapter) bool { return !a.Matches(selector) }), nil
+	return report
 }
 
-func publishConformReport(c *cli.Context, report *conform.Report) error {
-	if !c.Bool("json") {
-		say(c, "%s", strings.Join(conformview.Summary(report, c.Bool("verbose")), "\n"))
-	} else if err := printJSON(c, report); err != nil {
+func (o *conformOptions) publish(t *terminal, report *conform.Report) error {
+	if !o.json {
+		t.say("%s", strings.Join(conformview.Summary(report, o.verbose), "\n"))
+	} else if err := t.printJSON(report); err != nil {
 		return err
 	}
 	for _, adapter := range report.Adapters {
 		for _, result := range adapter.Cases {
-			if result.Fixed() && c.Bool("json") {
-				warn(c, "unexpected pass: %s on %s is listed as an expected failure", result.ID, adapter.Name)
+			if result.Fixed() && o.json {
+				t.warn("unexpected pass: " + result.ID + " on " + adapter.Name + " is listed as an expected failure")
 			}
 		}
 	}
-	if c.String("junit") == "" {
+	if o.junit == "" {
 		return nil
 	}
 	document, err := conformview.JUnit(report)
 	if err != nil {
 		return err
 	}
-	return writeConformOutput(c.String("junit"), document)
+	return os.WriteFile(o.junit, document, 0o666)
 }
 
 // conformOutcome puts an adapter that would not open ahead of failed cases,
@@ -194,4 +192,66 @@ func conformOutcome(report *conform.Report) error {
 		return fault.Check.Errorf("failed cases: %d; list known ones in a file for --expect", unexpected)
 	}
 	return nil
+}
+
+func (o *conformOptions) runCompare(t *terminal) error {
+	err := o.refuse("with --compare", "adapter", "run", "list", "seed", "expect", "timeout", "junit", "verbose")
+	if o.json {
+		err = cmp.Or(err, o.refuse("with --json", "format", "output"))
+	}
+	if len(o.args) == 0 {
+		return cmp.Or(err, fault.Input.Errorf("--compare needs reports; make one with `vatbake conform --json > report.json`"))
+	}
+	if err = cmp.Or(err, keep.CheckReport(o.output, o.args...)); err != nil {
+		return err
+	}
+	var sources []conformview.Source
+	for _, path := range o.args {
+		report, err := readConformReport(path)
+		if err != nil {
+			return err
+		}
+		sources = append(sources, conformview.Source{File: path, Report: wordedCases(report)})
+	}
+	comparison := conformview.Compare(sources)
+	if o.json {
+		return t.printJSON(comparison)
+	}
+	text, err := renderComparison(comparison, o.format, o.output)
+	if err != nil {
+		return err
+	}
+	if o.output != "" {
+		return os.WriteFile(o.output, []byte(text), 0o666)
+	}
+	t.say("%s", strings.TrimSuffix(text, "\n"))
+	return nil
+}
+
+func readConformReport(path string) (*conform.Report, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fault.Input.Wrap(err)
+	}
+	defer file.Close()
+	report, err := conform.ReadReport(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return report, nil
+}
+
+func renderComparison(comparison conformview.Comparison, format, output string) (string, error) {
+	if format == "" {
+		format = map[string]string{".md": "markdown", ".html": "html", ".htm": "html"}[strings.ToLower(filepath.Ext(output))]
+	}
+	switch strings.ToLower(format) {
+	case "", "table":
+		return comparison.Text(), nil
+	case "markdown", "md":
+		return comparison.Markdown(), nil
+	case "html":
+		return comparison.HTML()
+	}
+	return "", fault.Input.Errorf("--format %q is not table, markdown or html", format)
 }

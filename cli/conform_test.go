@@ -30,7 +30,7 @@ func conformRun(t *testing.T, args ...string) (string, string, fault.Kind) {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	if err := execute(t.Context(), append([]string{"conform"}, args...), &stdout, &stderr); err != nil {
-		return stdout.String(), stderr.String() + err.Error(), fault.KindOf(err)
+		return stdout.String(), stderr.String() + message(err), fault.KindOf(err)
 	}
 	return stdout.String(), stderr.String(), 0
 }

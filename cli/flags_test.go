@@ -1,21 +1,16 @@
 package cli
 
 import (
-	"flag"
 	"strings"
 	"testing"
-
-	"github.com/urfave/cli/v2"
 )
 
 func TestTimesAreSecondsOrHaveAUnit(t *testing.T) {
 	const refused = -1
 	for text, want := range map[string]float64{
-		"0.5": 0.5, "0.5s": 0.5, "500ms": 0.5, "1m30s": 90, "0": 0, "-1s": refused, "inf": refused, "5 apples": refused,
+		"0.5": 0.5, "0.5s": 0.5, "500ms": 0.5, "1m30s": 90, "0": 0, "10 s": 10, "+2": 2, "": refused, "-1s": refused, "inf": refused, "5 apples": refused,
 	} {
-		set := flag.NewFlagSet("", flag.ContinueOnError)
-		set.String("time", text, "")
-		got, err := secondsFlag(cli.NewContext(nil, set, nil), "time")
+		got, err := (&typed{text: text, given: true}).seconds()
 		if (err != nil) != (want == refused) || err == nil && got != want {
 			t.Errorf("%s: got %g and %v, want %g", text, got, err, want)
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,13 +16,16 @@ import (
 	"github.com/vatbake/vatbake/fault"
 )
 
+type inspectOptions struct{ meshOptions }
+
 func inspectCommand() *cli.Command {
+	o := &inspectOptions{}
 	return &cli.Command{
 		Name:      "inspect",
 		Usage:     "show a model's clips and parts and what a bake would cost, or a stored bake's, without a GPU",
 		ArgsUsage: "MODEL|DIR...",
-		Flags:     append(meshFlags(), jsonFlag()),
-		Action:    runInspect,
+		Flags:     o.flags(),
+		Action:    o.action(o.run),
 	}
 }
 
@@ -69,35 +73,34 @@ type inspectedTexture struct {
 	Bytes    int64        `json:"bytes"` // of GPU memory
 }
 
-func runInspect(c *cli.Context) error {
-	if c.NArg() == 0 {
+func (o *inspectOptions) run(ctx context.Context, t *terminal) error {
+	if len(o.args) == 0 {
 		return fault.Input.Errorf("inspect needs a model or a bake: vatbake inspect MODEL|DIR")
 	}
-	options, err := meshOptions(c)
-	job := bake.Job{Root: c.String("root"), Options: options}
+	job, err := o.job()
 	if err = cmp.Or(err, job.Validate()); err != nil {
 		return err
 	}
-	paths, err := inspectedPaths(c.Args().Slice())
+	paths, err := inspectedPaths(o.args)
 	if err != nil {
 		return err
 	}
 	entries := []*inspection{}
 	var failures []error
 	for _, job.Model = range paths {
-		entry, err := inspect(c, job)
-		if c.Err() != nil {
-			return c.Err()
+		entry, err := inspect(ctx, job)
+		if ctx.Err() != nil {
+			return ctx.Err()
 		} else if err != nil {
 			failures = append(failures, err)
 			continue
 		}
-		if entries = append(entries, entry); !c.Bool("json") {
-			printInspection(c, entry)
+		if entries = append(entries, entry); !o.json {
+			printInspection(t, entry)
 		}
 	}
-	if c.Bool("json") {
-		err = printJSON(c, map[string]any{"files": entries})
+	if o.json {
+		err = t.printJSON(map[string]any{"files": entries})
 	}
 	return cmp.Or(batch.Verdict(failures, len(paths)), err)
 }
@@ -123,7 +126,7 @@ func inspectedPaths(arguments []string) ([]string, error) {
 	return paths, nil
 }
 
-func inspect(c *cli.Context, job bake.Job) (*inspection, error) {
+func inspect(ctx context.Context, job bake.Job) (*inspection, error) {
 	if strings.HasSuffix(strings.ToLower(job.Model), vat.ManifestSuffix) {
 		stored, err := vat.Open(job.Model)
 		if err != nil {
@@ -136,13 +139,12 @@ func inspect(c *cli.Context, job bake.Job) (*inspection, error) {
 		}
 		return entry, nil
 	}
-	plan, err := bake.Prepare(c.Context, job)
+	plan, err := bake.Prepare(ctx, job)
 	if err != nil {
 		return nil, err
 	}
 	entry := inspectManifest(job.Model, plan.Manifest)
-	entry.Source, entry.Warnings = plan.Source(), append(entry.Warnings, plan.Warnings...)
-	wordWarnings(entry.Warnings)
+	entry.Source, entry.Warnings = plan.Source(), append(entry.Warnings, worded(plan.Warnings)...)
 	for i := range entry.Clips {
 		entry.Clips[i].KeyRate = entry.Source.KeyRates[i]
 	}
@@ -172,12 +174,12 @@ func inspectManifest(file string, m *vat.Manifest) *inspection {
 	return entry
 }
 
-func printInspection(c *cli.Context, e *inspection) {
+func printInspection(t *terminal, e *inspection) {
 	if e.Source != nil {
-		say(c, "%s: %s in %s, %s, %s", e.File, counted(e.Vertices, "vertex", "vertices"), counted(len(e.Parts), "part", "parts"),
+		t.say("%s: %s in %s, %s, %s", e.File, counted(e.Vertices, "vertex", "vertices"), counted(len(e.Parts), "part", "parts"),
 			counted(e.Source.Nodes, "node", "nodes"), counted(e.Source.Joints, "joint", "joints"))
 	} else {
-		say(c, "%s: a %s bake of %s", e.File, e.Kind, counted(e.Elements, "element", "elements"))
+		t.say("%s: a %s bake of %s", e.File, e.Kind, counted(e.Elements, "element", "elements"))
 	}
 	rows := []string{"  CLIP\tNAME\tSTART\tDURATION\tFRAMES\t"}
 	for _, clip := range e.Clips {
@@ -189,20 +191,18 @@ func printInspection(c *cli.Context, e *inspection) {
 		}
 		rows = append(rows, fmt.Sprintf("  %d\t%s\t%.4g s\t%.4g s\t%d\t%s", clip.Index, clip.Name, clip.Start, clip.Duration, clip.Frames, remark))
 	}
-	printTable(c, rows)
-	printParts(c, e.Parts)
+	t.printTable(rows)
+	printParts(t, e.Parts)
 	rows = []string{"  TEXTURE\tENCODING\tSIZE\tFILES\tGPU MEMORY"}
 	for _, t := range e.Textures {
 		rows = append(rows, fmt.Sprintf("  %s\t%s\t%dx%d\t%d %s\t%s", t.Role, t.Encoding, t.Width, t.Height, len(t.Files), filepath.Ext(t.Files[0]), byteSize(t.Bytes)))
 	}
-	printTable(c, rows)
-	say(c, "  %s in %s of GPU memory", counted(e.Frames, "frame", "frames"), byteSize(e.TextureBytes))
-	for _, warning := range e.Warnings {
-		warn(c, "%s", warning)
-	}
+	t.printTable(rows)
+	t.say("  %s in %s of GPU memory", counted(e.Frames, "frame", "frames"), byteSize(e.TextureBytes))
+	t.warn(e.Warnings...)
 }
 
-func printParts(c *cli.Context, parts []inspectedPart) {
+func printParts(t *terminal, parts []inspectedPart) {
 	const mostListed = 100
 	rows := []string{"  NODE\tPRIMITIVE\tVERTICES\t"}
 	for _, part := range parts[:min(len(parts), mostListed)] {
@@ -213,9 +213,9 @@ func printParts(c *cli.Context, parts []inspectedPart) {
 		rows = append(rows, row)
 	}
 	if len(parts) > 0 {
-		printTable(c, rows)
+		t.printTable(rows)
 	}
 	if len(parts) > mostListed {
-		say(c, "  and %d more parts, which --json lists", len(parts)-mostListed)
+		t.say("  and %d more parts, which --json lists", len(parts)-mostListed)
 	}
 }

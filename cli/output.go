@@ -7,29 +7,38 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/vatbake/vatbake/internal/text"
 )
 
-func jsonFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: "print one JSON document on stdout"}
+// terminal is where a command prints. As a writer, it is stdout.
+type terminal struct {
+	stdout, stderr io.Writer
+	written        bool // to stdout
 }
 
-func printJSON(c *cli.Context, document any) error {
-	encoder := json.NewEncoder(c.App.Writer)
+func (t *terminal) Write(data []byte) (int, error) {
+	t.written = true
+	return t.stdout.Write(data)
+}
+
+func (t *terminal) printJSON(document any) error {
+	encoder := json.NewEncoder(t)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(document)
 }
 
 // say prints one line of the report.
-func say(c *cli.Context, format string, args ...any) { line(c.App.Writer, format, args...) }
+func (t *terminal) say(format string, args ...any) { line(t, format, args...) }
 
 // note prints one line beside the report, on stderr.
-func note(c *cli.Context, format string, args ...any) { line(c.App.ErrWriter, format, args...) }
+func (t *terminal) note(format string, args ...any) { line(t.stderr, format, args...) }
 
-func warn(c *cli.Context, format string, args ...any) { note(c, "warning: "+format, args...) }
+func (t *terminal) warn(warnings ...string) {
+	for _, warning := range warnings {
+		t.note("warning: %s", warning)
+	}
+}
 
 func line(w io.Writer, format string, args ...any) {
 	// A closed terminal is no reason to fail finished work.
@@ -37,8 +46,8 @@ func line(w io.Writer, format string, args ...any) {
 }
 
 // printTable aligns rows whose cells are separated by tabs.
-func printTable(c *cli.Context, rows []string) {
-	table := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
+func (t *terminal) printTable(rows []string) {
+	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		line(table, "%s", row)
 	}

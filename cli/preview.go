@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/hex"
 	"strconv"
 	"strings"
@@ -13,149 +14,130 @@ import (
 	"github.com/vatbake/vatbake/fault"
 )
 
+type previewOptions struct {
+	request
+	picture                                                   preview.Options // the fields that flags fill as they are
+	adapter                                                   string
+	clips                                                     cli.StringSlice
+	time, size, view, background, errorScale, color, duration typed
+}
+
 func previewCommand() *cli.Command {
-	const shown, look, heat, particles, animation = "What to show:", "Camera and stage:", "Heat map:", "Particles:", "GIF:"
+	o := &previewOptions{}
+	const shown, look, heat, particles, animation group = "What to show:", "Camera and stage:", "Heat map:", "Particles:", "GIF:"
+	p := &o.picture
 	return &cli.Command{
 		Name:      "preview",
 		Usage:     "draw a stored bake to a PNG or GIF",
 		ArgsUsage: "DIR|MANIFEST -o FILE",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "`FILE` to write, ending in .png or .gif (required)"},
-			&cli.StringFlag{Name: "adapter", Usage: "`GPU` to use: an index, part of a name, vulkan, gl, metal or dx12"},
-			jsonFlag(),
-			&cli.StringSliceFlag{Name: "clip", Category: shown, KeepSpace: true, Usage: "`CLIP` by name or index; repeat it for a sheet or crowd"},
-			&cli.StringFlag{Name: "time", Category: shown, Usage: "`TIME` into the clip, such as 0.5 (seconds) or 500ms"},
-			&cli.BoolFlag{Name: "sheet", Category: shown, Usage: "draw a contact sheet of every clip"},
-			&cli.IntFlag{Name: "crowd", Category: shown, DefaultText: "none", Usage: "draw `N` instances at different clips and phases"},
-			&cli.StringFlag{Name: "size", Category: look, DefaultText: "640x480, or 240x180 for each cell of a sheet", Usage: "`PIXELS`, as WxH or one side"},
-			&cli.StringFlag{Name: "view", Category: look, Usage: "camera `AZIMUTH,ELEVATION` in degrees; 0,0 is the front"},
-			&cli.Float64Flag{Name: "zoom", Category: look, DefaultText: "1, which shows all of the bounds", Usage: "magnify by a `FACTOR`"},
-			&cli.StringFlag{Name: "background", Category: look, Usage: "`COLOR` as #rrggbb or linear R,G,B"},
-			&cli.BoolFlag{Name: "no-ground", Category: look, Usage: "leave out the shadows on the ground"},
-			&cli.BoolFlag{Name: "error", Category: heat, Usage: "paint the distance from the reference"},
-			&cli.StringFlag{Name: "error-scale", Category: heat, DefaultText: "about 1% of the model", Usage: "`DISTANCE` that is painted hottest, such as 2mm"},
-			&cli.StringFlag{Name: "source", Category: heat, Usage: "the `MODEL`, or its folder, if it has moved"},
-			rootFlag(),
-			&cli.StringFlag{Name: "color", Category: particles, Usage: "`COLOR` as #rrggbb or linear R,G,B; values over 1 glow"},
-			&cli.Float64Flag{Name: "particle-size", Category: particles, DefaultText: "by count and bounds", Usage: "`WIDTH` of a sprite in the bake's units"},
-			&cli.StringFlag{Name: "sprite", Category: particles, DefaultText: "a soft disc", Usage: "PNG, JPEG or WebP `IMAGE` of a particle"},
-			&cli.Float64Flag{Name: "fps", Category: animation, DefaultText: "25", Usage: "frames a second: a `RATE` up to 50"},
-			&cli.StringFlag{Name: "duration", Category: animation, DefaultText: "the longest clip", Usage: "length of `TIME`, such as 2 (seconds) or 1500ms"},
-			&cli.IntFlag{Name: "colors", Category: animation, DefaultText: "256", Usage: "`N` entries in the palette"},
-			&cli.IntFlag{Name: "lossy", Category: animation, Usage: "let pixels stray by up to `LEVELS` of 255, for a smaller file"},
+			outputFlag(&p.Output, "`FILE` to write, ending in .png or .gif (required)"), o.jsonFlag(), rootFlag(&p.Root),
+			general.flag(&o.adapter, "adapter", "`GPU` to use: an index, part of a name, vulkan, gl, metal or dx12"),
+			shown.flag(&o.clips, "clip", "`CLIP` by name or index; repeat it for a sheet or crowd"),
+			shown.flag(&o.time, "time", "`TIME` into the clip, such as 0.5 (seconds) or 500ms"),
+			shown.flag(&p.Sheet, "sheet", "draw a contact sheet of every clip"),
+			shown.flag(&p.Crowd, "crowd", "draw `N` instances at different clips and phases", "none"),
+			look.flag(&o.size, "size", "`PIXELS`, as WxH or one side", "640x480, or 240x180 for each cell of a sheet"),
+			look.flag(&o.view, "view", "camera `AZIMUTH,ELEVATION` in degrees; 0,0 is the front"),
+			look.flag(&p.Zoom, "zoom", "magnify by a `FACTOR`", "1, which shows all of the bounds"),
+			look.flag(&o.background, "background", "`COLOR` as #rrggbb or linear R,G,B"),
+			look.flag(&p.NoGround, "no-ground", "leave out the shadows on the ground"),
+			heat.flag(&p.Error, "error", "paint the distance from the reference"),
+			heat.flag(&o.errorScale, "error-scale", "`DISTANCE` that is painted hottest, such as 2mm", "about 1% of the model"),
+			heat.flag(&p.Source, "source", sourceUsage),
+			particles.flag(&o.color, "color", "`COLOR` as #rrggbb or linear R,G,B; values over 1 glow"),
+			particles.flag(&p.ParticleSize, "particle-size", "`WIDTH` of a sprite in the bake's units", "by count and bounds"),
+			particles.flag(&p.Sprite, "sprite", "PNG, JPEG or WebP `IMAGE` of a particle", "a soft disc"),
+			animation.flag(&p.FPS, "fps", "frames a second: a `RATE` up to 50", "25"),
+			animation.flag(&o.duration, "duration", "length of `TIME`, such as 2 (seconds) or 1500ms", "the longest clip"),
+			animation.flag(&p.Colors, "colors", "`N` entries in the palette", "256"),
+			animation.flag(&p.Lossy, "lossy", "let pixels stray by up to `LEVELS` of 255, for a smaller file"),
 		},
-		Action: runPreview,
+		Action: o.action(o.run),
 	}
 }
 
-func runPreview(c *cli.Context) error {
+func (o *previewOptions) run(ctx context.Context, t *terminal) error {
 	started := time.Now()
-	if c.NArg() != 1 {
+	if len(o.args) != 1 {
 		return fault.Input.Errorf("preview needs one bake: vatbake preview DIR -o FILE.png")
 	}
-	options, err := previewOptions(c)
+	options, err := o.complete()
 	if err != nil {
 		return err
 	}
-	prepared, err := preview.Prepare(c.Context, c.Args().First(), options)
+	prepared, err := preview.Prepare(ctx, o.args[0], options)
 	if err != nil {
 		return err
 	}
-	for _, warning := range prepared.Warnings {
-		warn(c, "%s", withFlags(warning))
-	}
-	device, err := openDevice(c)
+	t.warn(worded(prepared.Warnings)...)
+	device, err := openDevice("preview", o.adapter)
 	if err != nil {
 		return err
 	}
-	bar := newProgressBar(c, "pictures")
-	report, err := prepared.Write(c.Context, device, bar.count)
+	bar := newProgressBar(t, "pictures")
+	report, err := prepared.Write(ctx, device, bar.count)
 	bar.clear()
 	if err != nil {
 		return err
 	}
-	if c.Bool("json") {
-		return printJSON(c, report)
+	if o.json {
+		return t.printJSON(report)
 	}
-	say(c, "wrote %s: %dx%d, %s, %s, drawn on %s in %.2f s", report.File, report.Width, report.Height,
+	t.say("wrote %s: %dx%d, %s, %s, drawn on %s in %.2f s", report.File, report.Width, report.Height,
 		counted(report.Frames, "frame", "frames"), byteSize(report.Bytes), report.Adapter, time.Since(started).Seconds())
 	return nil
 }
 
-func previewOptions(c *cli.Context) (preview.Options, error) {
-	o := preview.Options{
-		Output: c.String("output"), Clips: c.StringSlice("clip"), Sheet: c.Bool("sheet"), Crowd: c.Int("crowd"),
-		Zoom: c.Float64("zoom"), NoGround: c.Bool("no-ground"), Error: c.Bool("error"), Source: c.String("source"), Root: c.String("root"),
-		ParticleSize: c.Float64("particle-size"), Sprite: c.String("sprite"),
-		FPS: c.Float64("fps"), Colors: c.Int("colors"), Lossy: c.Int("lossy"),
-	}
-	// In the options, a zero would ask for the default.
-	for _, flag := range []string{"crowd", "zoom", "particle-size", "fps", "colors"} {
-		if c.IsSet(flag) && c.Float64(flag) == 0 {
-			return o, fault.Input.Errorf("--%s must be above 0", flag)
-		}
-	}
+// complete reads the flags that a preview does not take as they are.
+func (o *previewOptions) complete() (preview.Options, error) {
+	p := o.picture
+	p.Clips = o.clips.Value()
 	var errs [7]error
-	o.Width, o.Height, errs[0] = pictureSize(c)
-	o.View, errs[1] = viewAngle(c)
-	o.Background, errs[2] = colorFlag(c, "background")
-	o.Color, errs[3] = colorFlag(c, "color")
-	o.ErrorScale, errs[4] = quantity(c, "error-scale", lengthUnits, "a distance such as 2mm, in um, mm, cm or m")
-	o.Time, errs[5] = secondsFlag(c, "time")
-	if o.Duration, errs[6] = secondsFlag(c, "duration"); errs[6] == nil && c.IsSet("duration") && o.Duration == 0 {
-		errs[6] = fault.Input.Errorf("--duration must be above 0")
+	p.Width, p.Height, errs[0] = o.size.pixels()
+	p.View, errs[1] = o.view.angle()
+	p.Background, errs[2] = o.background.color()
+	p.Color, errs[3] = o.color.color()
+	p.ErrorScale, errs[4] = o.errorScale.quantity(lengthUnits, "a distance such as 2mm, in um, mm, cm or m")
+	p.Time, errs[5] = o.time.seconds()
+	p.Duration, errs[6] = o.duration.seconds()
+	// In the options, a zero would ask for the default.
+	notZero := func(flag string, value float64) error {
+		if o.gave(flag) && value == 0 {
+			return fault.Input.Errorf("--%s must be above 0", flag)
+		}
+		return nil
 	}
-	return o, cmp.Or(errs[:]...)
+	return p, cmp.Or(notZero("crowd", float64(p.Crowd)), notZero("zoom", p.Zoom), notZero("particle-size", p.ParticleSize),
+		notZero("fps", p.FPS), notZero("colors", float64(p.Colors)), cmp.Or(errs[:]...), notZero("duration", p.Duration))
 }
 
-func pictureSize(c *cli.Context) (width, height int, err error) {
-	if !c.IsSet("size") {
-		return 0, 0, nil
-	}
-	first, second, both := strings.Cut(strings.ToLower(c.String("size")), "x")
+func (v *typed) pixels() (width, height int, err error) {
+	first, second, both := strings.Cut(strings.ToLower(v.text), "x")
 	if !both {
 		second = first
 	}
 	width, widthErr := strconv.Atoi(first)
 	height, heightErr := strconv.Atoi(second)
 	if widthErr != nil || heightErr != nil || min(width, height) < 1 {
-		return 0, 0, fault.Input.Errorf("--size %q is not a size in pixels such as 640x480 or 512", c.String("size"))
+		return 0, 0, v.isNot("a size in pixels such as 640x480 or 512")
 	}
 	return width, height, nil
 }
 
-func viewAngle(c *cli.Context) (*preview.Angle, error) {
-	if !c.IsSet("view") {
-		return nil, nil
-	}
-	if degrees := commaNumbers(c.String("view")); len(degrees) == 2 {
+func (v *typed) angle() (*preview.Angle, error) {
+	if degrees := v.numbers(); len(degrees) == 2 {
 		return &preview.Angle{Azimuth: degrees[0], Elevation: degrees[1]}, nil
 	}
-	return nil, fault.Input.Errorf("--view %q is not an azimuth and an elevation in degrees, such as 35,20", c.String("view"))
+	return nil, v.isNot("an azimuth and an elevation in degrees, such as 35,20")
 }
 
-func colorFlag(c *cli.Context, flag string) (*preview.Color, error) {
-	if !c.IsSet(flag) {
-		return nil, nil
-	}
-	text := c.String(flag)
-	if rgb, err := hex.DecodeString(strings.TrimPrefix(text, "#")); err == nil && len(rgb) == 3 {
+func (v *typed) color() (*preview.Color, error) {
+	if rgb, err := hex.DecodeString(strings.TrimPrefix(v.text, "#")); err == nil && len(rgb) == 3 {
 		return new(preview.SRGB(rgb[0], rgb[1], rgb[2])), nil
 	}
-	if channels := commaNumbers(text); len(channels) == 3 {
+	if channels := v.numbers(); len(channels) == 3 {
 		return new(preview.Color(channels)), nil
 	}
-	return nil, fault.Input.Errorf("--%s %q is not a colour such as #ff8020 or 1,0.5,0.1", flag, text)
-}
-
-// commaNumbers returns nil unless all of a list are numbers.
-func commaNumbers(list string) (numbers []float64) {
-	for text := range strings.SplitSeq(list, ",") {
-		number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if err != nil {
-			return nil
-		}
-		numbers = append(numbers, number)
-	}
-	return numbers
+	return nil, v.isNot("a colour such as #ff8020 or 1,0.5,0.1")
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 )
 
@@ -22,21 +21,21 @@ const (
 // progressBar draws on stderr when that is a terminal. It is safe for
 // concurrent use.
 type progressBar struct {
-	terminal io.Writer // nil when there is none
-	unit     string
-	started  time.Time
+	stderr  io.Writer
+	visible bool
+	unit    string
+	started time.Time
 
-	mu    sync.Mutex
-	drawn time.Time // zero while the line is blank
+	mu       sync.Mutex
+	drawn    time.Time // zero while the line is blank
+	lastStep string
 }
 
 // newProgressBar returns a bar whose rate counts the given unit.
-func newProgressBar(c *cli.Context, unit string) *progressBar {
-	bar := &progressBar{unit: unit, started: time.Now()}
-	if file, ok := c.App.ErrWriter.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
-		bar.terminal = file
-	}
-	return bar
+func newProgressBar(t *terminal, unit string) *progressBar {
+	file, isFile := t.stderr.(*os.File)
+	visible := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return &progressBar{stderr: t.stderr, visible: visible, unit: unit, started: time.Now()}
 }
 
 // count shows that done units of a total are finished.
@@ -46,18 +45,37 @@ func (b *progressBar) count(done, total int64) { b.update(float64(done)/float64(
 func (b *progressBar) update(share float64, done int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if elapsed := time.Since(b.started); b.terminal != nil && share > 0 && elapsed > barDelay && time.Since(b.drawn) > barInterval {
-		b.drawn = time.Now()
-		_, _ = io.WriteString(b.terminal, eraseLine+barText(share, done, b.unit, elapsed)) // as in line
+	if elapsed := time.Since(b.started); b.visible && share > 0 && elapsed > barDelay && time.Since(b.drawn) > barInterval {
+		b.draw(barText(min(share, 1), done, b.unit, elapsed))
 	}
 }
 
-func barText(share float64, done int64, unit string, elapsed time.Duration) string {
-	share = min(share, 1)
+// step shows the finished share of a named step. Without a terminal, each step
+// gets a line.
+func (b *progressBar) step(name string, share float64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if begins := name != b.lastStep; !b.visible && begins {
+		line(b.stderr, "%s", name)
+	} else if b.visible && (begins || time.Since(b.drawn) > barInterval) {
+		b.draw(cells(share) + " " + name)
+	}
+	b.lastStep = name
+}
+
+func (b *progressBar) draw(text string) {
+	b.drawn = time.Now()
+	fmt.Fprint(b.stderr, eraseLine, text)
+}
+
+func cells(share float64) string {
 	filled := int(share * barCells)
+	return "[" + strings.Repeat("#", filled) + strings.Repeat("-", barCells-filled) + "]"
+}
+
+func barText(share float64, done int64, unit string, elapsed time.Duration) string {
 	left := time.Duration(float64(elapsed) * (1 - share) / share)
-	return fmt.Sprintf("[%s%s] %3.0f%%  %s %s/s  %s left", strings.Repeat("#", filled), strings.Repeat("-", barCells-filled),
-		100*share, bigNumber(float64(done)/elapsed.Seconds()), unit, left.Round(time.Second))
+	return fmt.Sprintf("%s %3.0f%%  %s %s/s  %s left", cells(share), 100*share, bigNumber(float64(done)/elapsed.Seconds()), unit, left.Round(time.Second))
 }
 
 // clear blanks the bar's line. Call it before printing anything else.
@@ -66,7 +84,7 @@ func (b *progressBar) clear() {
 	defer b.mu.Unlock()
 	if !b.drawn.IsZero() {
 		b.drawn = time.Time{}
-		_, _ = io.WriteString(b.terminal, eraseLine) // as in line
+		fmt.Fprint(b.stderr, eraseLine)
 	}
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/urfave/cli/v2"
 
@@ -11,18 +12,23 @@ import (
 	"github.com/vatbake/vatbake/verify"
 )
 
+type verifyOptions struct {
+	request
+	stored verify.StoredOptions
+}
+
 func verifyCommand() *cli.Command {
+	o := &verifyOptions{}
 	return &cli.Command{
 		Name:      "verify",
 		Usage:     "reopen stored bakes and check all of them against the reference, without a GPU",
 		ArgsUsage: "DIR|MANIFEST...",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "source", Usage: "the `MODEL`, or its folder, if it has moved"},
-			rootFlag(), jsonFlag(),
-		},
-		Action: runVerify,
+		Flags:     []cli.Flag{general.flag(&o.stored.Source, "source", sourceUsage), rootFlag(&o.stored.Root), o.jsonFlag()},
+		Action:    o.action(o.run),
 	}
 }
+
+const sourceUsage = "the `MODEL`, or its folder, if it has moved"
 
 // verified is one entry of verify's JSON document.
 type verified struct {
@@ -32,12 +38,12 @@ type verified struct {
 	Verify   *verify.Report `json:"verify"`
 }
 
-func runVerify(c *cli.Context) error {
-	if c.NArg() == 0 {
+func (o *verifyOptions) run(ctx context.Context, t *terminal) error {
+	if len(o.args) == 0 {
 		return fault.Input.Errorf("verify needs a bake: vatbake verify DIR")
 	}
 	var manifests []string
-	for _, argument := range c.Args().Slice() {
+	for _, argument := range o.args {
 		found, err := vat.Find(argument)
 		if err != nil {
 			return err
@@ -47,24 +53,25 @@ func runVerify(c *cli.Context) error {
 	var bakes []verified
 	var failures []error
 	for _, manifest := range manifests {
-		bar := newProgressBar(c, "vertex-frames")
-		report, err := verify.Stored(c.Context, manifest, verify.StoredOptions{Source: c.String("source"), Root: c.String("root"), Progress: bar.count})
+		bar := newProgressBar(t, "vertex-frames")
+		o.stored.Progress = bar.count
+		report, err := verify.Stored(ctx, manifest, o.stored)
 		bar.clear()
-		if c.Err() != nil {
-			return c.Err()
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		entry := verified{Manifest: manifest, Passed: err == nil, Verify: report}
 		if err != nil {
 			entry.Error, failures = withFlags(err.Error()), append(failures, err)
 		}
-		if bakes = append(bakes, entry); report != nil && !c.Bool("json") {
-			say(c, "%s:", manifest)
-			printCheck(c, report)
+		if bakes = append(bakes, entry); report != nil && !o.json {
+			t.say("%s:", manifest)
+			printCheck(t, report)
 		}
 	}
 	var err error
-	if c.Bool("json") {
-		err = printJSON(c, map[string]any{"passed": len(failures) == 0, "bakes": bakes})
+	if o.json {
+		err = t.printJSON(map[string]any{"passed": len(failures) == 0, "bakes": bakes})
 	}
 	return cmp.Or(batch.Verdict(failures, len(manifests)), err)
 }

@@ -31,11 +31,13 @@ func withFlags(message string) string {
 	})
 }
 
-// wordWarnings is withFlags for each of a report's warnings.
-func wordWarnings(warnings []string) {
+// worded applies withFlags to a report's warnings, in place so that its JSON
+// has them too.
+func worded(warnings []string) []string {
 	for i, warning := range warnings {
 		warnings[i] = withFlags(warning)
 	}
+	return warnings
 }
 
 // message returns an error's text, safe to print.

@@ -29,7 +29,8 @@ const (
 type Error struct {
 	Kind Kind
 	// Field is the option at fault, or else the one that would help, or empty. It
-	// is a JSON key of vat.Options, or "root", "source", "verify" or "adapter".
+	// is a JSON key of vat.Options, or another option's name in camel case, such
+	// as "root", "source", "verify" or "adapter".
 	Field string
 	Err   error
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
@@ -25,12 +26,28 @@ func Join[Word ~string](words []Word) string {
 	return strings.Join(list, ", ")
 }
 
-var field = regexp.MustCompile(`‹[a-z][a-zA-Z0-9]*›`)
+// A field is a word of its own. Users' names stand in double quotes or within paths,
+// so those are matched whole, and left alone.
+var (
+	token = regexp.MustCompile(`\B"(?:[^"\\\n]|\\.)*"|[^\s"(][^\s(]*`)
+	field = regexp.MustCompile("^‹([a-z][a-zA-Z0-9]*)›([,;:.)`]*)$")
+)
 
 // FirstField returns the first option that a message names, or "".
-func FirstField(message string) string { return strings.Trim(field.FindString(message), "‹›") }
+func FirstField(message string) (first string) {
+	WordFields(message, func(name string) string {
+		first = cmp.Or(first, name)
+		return name
+	})
+	return first
+}
 
 // WordFields puts a front end's own words in place of the options that a message names.
 func WordFields(message string, word func(field string) string) string {
-	return field.ReplaceAllStringFunc(message, func(quoted string) string { return word(FirstField(quoted)) })
+	return token.ReplaceAllStringFunc(message, func(text string) string {
+		if match := field.FindStringSubmatch(text); match != nil {
+			return word(match[1]) + match[2]
+		}
+		return text
+	})
 }

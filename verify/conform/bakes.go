@@ -12,6 +12,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake"
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/verify/conform/internal/accept"
 	"github.com/vatbake/vatbake/verify/conform/internal/specimen"
@@ -192,15 +193,13 @@ func positionUnit(m *vat.Manifest) float64 {
 			reach = max(reach, math.Abs(clip.Bounds.Min[axis]), math.Abs(clip.Bounds.Max[axis]))
 		}
 	}
-	texture := m.Textures.Position
-	if texture == nil {
-		texture = m.Textures.Bone
-	}
+	role := vat.Role(schema.KindOf(m.Kind).Required[0])
+	texture := m.Textures.Get(role)
 	span := max(texture.Scale[0], texture.Scale[1], texture.Scale[2])
-	steps := map[vat.Encoding]float64{
-		vat.F16: accept.F16.ULP(1), vat.Unorm16: 1.0 / math.MaxUint16, vat.Split16: 1.0 / math.MaxUint16, vat.Unorm8: 1.0 / math.MaxUint8,
+	steps := map[schema.Precision]float64{
+		schema.Half: accept.F16.ULP(1), schema.HalfBones: accept.F16.ULP(1), schema.Unorm16: 1.0 / math.MaxUint16, schema.Unorm8: 1.0 / math.MaxUint8,
 	}
-	return max(span*steps[texture.Encoding], accept.F32.ULP(reach))
+	return max(span*steps[schema.Must(role, texture.Encoding).Precision], accept.F32.ULP(reach))
 }
 
 func (t *trial) judgeRanges(got, want *vat.Manifest) {

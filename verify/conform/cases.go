@@ -89,7 +89,7 @@ func choose(chosen []bool, pattern string) error {
 		}
 	}
 	if !found {
-		return fault.Input.Errorf("no case matches %q; `vatbake conform --list` shows them", pattern)
+		return fault.Input.Errorf("no case matches %q; `vatbake conform ‹list›` shows them", pattern)
 	}
 	return nil
 }

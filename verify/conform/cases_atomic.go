@@ -52,7 +52,7 @@ type atomicFold struct {
 
 func (a atomicFold) run(t *trial) error {
 	inputs, start := randomWords(t.random, atomicCells*atomicWriters), randomWords(t.random, atomicCells)
-	body := fmt.Sprintf("let at = id.x;\n%s(&cells[slot], %s);", a.function, a.cell.load(0))
+	body := fmt.Sprintf("let at = id.x;\n%s(&cells[thread], %s);", a.function, a.cell.load(0))
 	got, err := t.device.execute(t.ctx, job{
 		passes: []string{inputBuffer + atomicBuffer(a.cell) + entryPoint(shape{atomicCells, 1, 1}, body)},
 		groups: shape{atomicWriters, 1, 1}, buffers: words{"inputs": inputs, "cells": start}, read: []string{"cells"},

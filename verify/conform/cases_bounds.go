@@ -118,12 +118,12 @@ func (o overrun) judgeIndex(t *trial, index int, loaded, damaged uint32) {
 		value := float64(loaded)
 		notGuard := accept.Either(accept.Between(0, value, guardWord-1), accept.Between(guardWord+1, value, math.MaxUint32))
 		if t.judge(u32.scalar, loaded, notGuard, about("data[index]")) {
-			t.observe("out of bounds", o.strayLoad(loaded))
+			t.observe("out of bounds", o.nameLoaded(loaded))
 		}
 	}
 }
 
-func (o overrun) strayLoad(loaded uint32) string {
+func (o overrun) nameLoaded(loaded uint32) string {
 	switch {
 	case loaded == 0:
 		return "loads zero"

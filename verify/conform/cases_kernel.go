@@ -9,6 +9,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake"
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/verify/conform/internal/specimen"
 	"github.com/vatbake/vatbake/wgsl"
 )
@@ -67,7 +68,7 @@ func rangeCases() []testCase {
 		of("absolute", "the range of absolute positions", vat.Options{Absolute: true}),
 		of("uniform", "one range for all axes", vat.Options{Range: "uniform"}),
 		kernelCase("pages", "frames that wrap over rows and pages", meshBake{model: everyday, options: vat.Options{MaxSize: 32, Pow2: true}}),
-		kernelCase("budget", "the rate and encoding that --max-error picks",
+		kernelCase("budget", "the rate and encoding that ‹maxError› picks",
 			meshBake{model: specimen.Model{Influences: 4, Keys: 2}, options: vat.Options{MaxError: 0.05}}),
 	}
 }
@@ -80,7 +81,7 @@ func encodingCases() []testCase {
 	}
 	for _, encoding := range vat.RolePosition.Encodings() {
 		for _, container := range encoding.Containers() {
-			add(fmt.Sprintf("position/%s/%s", encoding, container), fmt.Sprintf("--position %s in %s", encoding, container),
+			add(fmt.Sprintf("position/%s/%s", encoding, container), fmt.Sprintf("‹position› %s in %s", encoding, container),
 				vat.Options{Position: encoding, Container: container, Normal: vat.None})
 		}
 	}
@@ -91,7 +92,7 @@ func encodingCases() []testCase {
 			if container == "ktx2" {
 				o.Container = container
 			}
-			if encoding == vat.Oct8 || encoding == vat.XY8 {
+			if schema.Must(vat.RoleNormal, encoding).Spare > 0 {
 				o.Spare = specimen.SpareAttribute
 			}
 			add(fmt.Sprintf("normal/%s/%s", encoding, container), fmt.Sprintf("normals and tangents as %s in %s", encoding, container), o)
@@ -99,7 +100,7 @@ func encodingCases() []testCase {
 	}
 	for _, encoding := range vat.RoleBone.Encodings() {
 		for _, container := range encoding.Containers() {
-			cases = append(cases, kernelCase(fmt.Sprintf("bone/%s/%s", encoding, container), fmt.Sprintf("--mode bone as %s in %s", encoding, container),
+			cases = append(cases, kernelCase(fmt.Sprintf("bone/%s/%s", encoding, container), fmt.Sprintf("‹mode› bone as %s in %s", encoding, container),
 				meshBake{model: specimen.Model{Influences: 4}, options: vat.Options{Mode: vat.KindBone, Position: encoding, Container: container}}))
 		}
 	}
@@ -129,7 +130,7 @@ func particleCases() []testCase {
 		of("loop", "a looping simulation with substeps", vat.F32, func(o *options) { o.Loop, o.Substeps = true, 3 }),
 	}
 	for _, encoding := range vat.RolePosition.Encodings() {
-		cases = append(cases, of("position/"+string(encoding), "particles with --position "+string(encoding), encoding, nil))
+		cases = append(cases, of("position/"+string(encoding), "particles with ‹position› "+string(encoding), encoding, nil))
 	}
 	return cases
 }

@@ -47,14 +47,14 @@ func workgroupCases() []testCase {
 func exchange(size int) program {
 	return program{
 		declarations: "var<workgroup> tile: array<u32, SIZE>;",
-		body: `let at = group.x * SIZE + slot;
-			tile[slot] = inputs[at];
+		body: `let at = group.x * SIZE + thread;
+			tile[thread] = inputs[at];
 			workgroupBarrier();
-			let mirrored = tile[SIZE - 1u - slot];
+			let mirrored = tile[SIZE - 1u - thread];
 			workgroupBarrier();
-			tile[slot] = mirrored;
+			tile[thread] = mirrored;
 			workgroupBarrier();
-			outputs[at] = tile[(slot + 1u) % SIZE];`,
+			outputs[at] = tile[(thread + 1u) % SIZE];`,
 		inputs: noise(severalGroups * size),
 		want: func(in []uint32) []uint32 {
 			return tabulate(len(in), func(i int) uint32 { return in[i/size*size+size-1-(i+1)%size] })
@@ -72,12 +72,12 @@ func total(values []uint32) (sum uint32) {
 func treeSum(size int) program {
 	return program{
 		declarations: "var<workgroup> tile: array<u32, SIZE>;",
-		body: `tile[slot] = inputs[group.x * SIZE + slot];
+		body: `tile[thread] = inputs[group.x * SIZE + thread];
 			for (var stride = 1u; stride < SIZE; stride *= 2u) {
 				workgroupBarrier();
-				if (slot % (2u * stride) == 0u && slot + stride < SIZE) { tile[slot] += tile[slot + stride]; }
+				if (thread % (2u * stride) == 0u && thread + stride < SIZE) { tile[thread] += tile[thread + stride]; }
 			}
-			if (slot == 0u) { outputs[group.x] = tile[0]; }`,
+			if (thread == 0u) { outputs[group.x] = tile[0]; }`,
 		inputs: noise(severalGroups * size),
 		want: func(in []uint32) []uint32 {
 			return tabulate(severalGroups, func(g int) uint32 { return total(in[g*size:][:size]) })
@@ -88,14 +88,14 @@ func treeSum(size int) program {
 func sharedAtomics(size int) program {
 	return program{
 		declarations: "var<workgroup> cells: array<atomic<u32>, 3>;",
-		body: `if (slot == 0u) { atomicStore(&cells[0], 0u); atomicStore(&cells[1], 0xffffffffu); atomicStore(&cells[2], 0u); }
+		body: `if (thread == 0u) { atomicStore(&cells[0], 0u); atomicStore(&cells[1], 0xffffffffu); atomicStore(&cells[2], 0u); }
 			workgroupBarrier();
-			let value = inputs[group.x * SIZE + slot];
+			let value = inputs[group.x * SIZE + thread];
 			atomicAdd(&cells[0], value);
 			atomicMin(&cells[1], value);
 			atomicMax(&cells[2], value);
 			workgroupBarrier();
-			if (slot == SIZE - 1u) {
+			if (thread == SIZE - 1u) {
 				for (var k = 0u; k < 3u; k++) { outputs[group.x * 3u + k] = atomicLoad(&cells[k]); }
 			}`,
 		inputs: noise(severalGroups * size),
@@ -115,8 +115,8 @@ func partialGroup(size int) program {
 	count := all - (size+1)/2
 	return program{
 		declarations: "var<workgroup> first: u32;",
-		body: `let at = group.x * SIZE + slot;
-			if (at < inputs[0] && slot == 0u) { first = inputs[at + 1u]; }
+		body: `let at = group.x * SIZE + thread;
+			if (at < inputs[0] && thread == 0u) { first = inputs[at + 1u]; }
 			workgroupBarrier();
 			if (at >= inputs[0]) { return; }
 			outputs[at] = inputs[at + 1u] + first;`,
@@ -135,16 +135,16 @@ func invocationIDs() program {
 		group: group, groups: groups, inputs: given(uint32(width), uint32(height)),
 		// One hexadecimal digit for each id, and two for the index.
 		body: `let digits = vec3<u32>(1u, 16u, 256u);
-			outputs[id.x + inputs[0] * (id.y + inputs[1] * id.z)] = dot(local, digits) | (dot(group, digits) << 12u) | (slot << 24u);`,
+			outputs[id.x + inputs[0] * (id.y + inputs[1] * id.z)] = dot(local, digits) | (dot(group, digits) << 12u) | (thread << 24u);`,
 		want: func([]uint32) []uint32 {
 			return tabulate(group.volume()*groups.volume(), func(i int) uint32 {
-				ids, slot, stride := 0, 0, 1
+				ids, thread, stride := 0, 0, 1
 				for axis, id := range []int{i % width, i / width % height, i / width / height} {
 					ids |= id%group[axis]<<(4*axis) | id/group[axis]<<(4*axis+12)
-					slot += id % group[axis] * stride
+					thread += id % group[axis] * stride
 					stride *= group[axis]
 				}
-				return uint32(ids | slot<<24)
+				return uint32(ids | thread<<24)
 			})
 		},
 	}
@@ -176,11 +176,11 @@ func perInvocation(declarations, body string, want func(in []uint32, i int) uint
 // zeroedMemory has each workgroup leave its inputs behind for a later one to find.
 func zeroedMemory() program {
 	return perInvocation("var<workgroup> tile: array<u32, SIZE>;",
-		`let found = tile[SIZE - 1u - slot];
+		`let found = tile[SIZE - 1u - thread];
 		workgroupBarrier();
-		tile[slot] = inputs[id.x];
+		tile[thread] = inputs[id.x];
 		workgroupBarrier();
-		outputs[id.x] = found + tile[slot ^ 1u];`,
+		outputs[id.x] = found + tile[thread ^ 1u];`,
 		func(in []uint32, i int) uint32 { return in[i^1] })
 }
 
@@ -196,7 +196,7 @@ func storageExchange() program {
 
 func uniformLoad() program {
 	return perInvocation("var<workgroup> chosen: u32;",
-		`if (slot == SIZE - 1u) { chosen = inputs[id.x]; }
+		`if (thread == SIZE - 1u) { chosen = inputs[id.x]; }
 		outputs[id.x] = workgroupUniformLoad(&chosen);`,
 		func(in []uint32, i int) uint32 { return in[i|(rowGroup-1)] })
 }

@@ -146,7 +146,7 @@ const (
 // entryPoint wraps statements, which may use the built-in values named here.
 func entryPoint(group shape, body string) string {
 	return fmt.Sprintf(`@compute @workgroup_size(%d, %d, %d)
-fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) slot: u32,
+fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32,
         @builtin(local_invocation_id) local: vec3<u32>, @builtin(workgroup_id) group: vec3<u32>) {
 %s
 }

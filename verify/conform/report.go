@@ -134,13 +134,13 @@ func (a AdapterReport) trust(kernelCases int) Trust {
 func ReadReport(r io.Reader) (*Report, error) {
 	var report Report
 	if err := json.NewDecoder(text.NewReader(r)).Decode(&report); err != nil {
-		return nil, fault.Input.Errorf("not a report from `vatbake conform --json`: %w", err)
+		return nil, fault.Input.Errorf("not a report from `vatbake conform ‹json›`: %w", err)
 	}
 	if report.Version > reportVersion {
 		return nil, fault.Input.Errorf("the report has version %d, and this program reads up to %d", report.Version, reportVersion)
 	}
 	if len(report.Adapters) == 0 {
-		return nil, fault.Input.Errorf("not a report from `vatbake conform --json`: it lists no adapters")
+		return nil, fault.Input.Errorf("not a report from `vatbake conform ‹json›`: it lists no adapters")
 	}
 	for _, adapter := range report.Adapters {
 		if err := adapter.validate(); err != nil {

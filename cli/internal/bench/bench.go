@@ -84,7 +84,7 @@ func newWorkbench(ctx context.Context, device *gpu.Device, arena *gpu.Arena, opt
 	return s, s.timer.Calibrate(ctx)
 }
 
-func (s *workbench) sweepKernel(ctx context.Context, kernel Kernel, fill Fill) (*Sweep, error) {
+func (s *workbench) sweepKernel(ctx context.Context, kernel Kernel, rate Fill) (*Sweep, error) {
 	hash, err := wgsl.Hash(string(kernel))
 	if err != nil {
 		return nil, err
@@ -101,5 +101,5 @@ func (s *workbench) sweepKernel(ctx context.Context, kernel Kernel, fill Fill) (
 	if s.Model != nil && kernel != Particles {
 		sweep.Load.Name = filepath.Base(s.Model.Inputs[0].Path)
 	}
-	return sweep, (&sweeper{workbench: s, Sweep: sweep, trial: trial, fill: fill}).run(ctx)
+	return sweep, (&sweeper{workbench: s, Sweep: sweep, trial: trial, fill: rate}).run(ctx)
 }

@@ -21,8 +21,8 @@ const (
 // fillThreads are allowed on every adapter. The faster one sets the rate.
 var fillThreads = []int{64, 256}
 
-// fillWord is what fill.wgsl stores in a word of its buffer.
-func fillWord(index int) uint32 { return uint32(index+1) * 0x9e3779b9 }
+// fill is what fill.wgsl stores in a word of its buffer.
+func fill(index int) uint32 { return uint32(index+1) * 0x9e3779b9 }
 
 func (s *workbench) measureFill(ctx context.Context) (Fill, error) {
 	size := hardwareFillBytes
@@ -71,8 +71,8 @@ func (s *workbench) checkFill(ctx context.Context, buffer *gpu.Buffer, r *runner
 		return err
 	}
 	for i, word := range words {
-		if word != fillWord(i) {
-			return fault.Check.Errorf("%s stored %08x in word %d, where %08x belongs", s.device.Adapter, word, i, fillWord(i))
+		if word != fill(i) {
+			return fault.Check.Errorf("%s stored %08x in word %d, where %08x belongs", s.device.Adapter, word, i, fill(i))
 		}
 	}
 	return nil

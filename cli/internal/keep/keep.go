@@ -1,4 +1,5 @@
-// Package keep stops a picture from replacing a file that a bake needs.
+// Package keep refuses, before any work, an output that could not be written or
+// that would replace a file that is needed.
 package keep
 
 import (
@@ -38,6 +39,29 @@ func Check(flag, output string, precious []string) error {
 		if sameFile(path, output) || filepath.Base(path) == filepath.Base(output) && sameFile(filepath.Dir(path), dir) {
 			return fault.Input.Errorf("%s %s is a file of a bake, or one of its sources: choose another name", flag, output)
 		}
+	}
+	return nil
+}
+
+// CheckReport is for a report, which may also go to a pipe or a device. An empty
+// path stands for none.
+func CheckReport(path string, inputs ...string) error {
+	err := CheckFolder(path)
+	if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
+		err = errors.New("it is a folder")
+	} else if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) }) {
+		err = errors.New("it is also an input")
+	}
+	if err != nil {
+		return fault.Input.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// CheckFolder refuses a path whose folder does not exist.
+func CheckFolder(path string) error {
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return fault.Input.Errorf("there is no folder %s", filepath.Dir(path))
 	}
 	return nil
 }

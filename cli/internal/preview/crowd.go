@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// Members stray from their places by this share of the spacing, and turn by
+	// Members are off their places by this share of the spacing, and turn by
 	// up to this many radians, so that the rows do not show.
-	stray, mostTurn = 0.12, 0.45
+	jitter, mostTurn = 0.12, 0.45
 	// closest, in stage space, leaves room round a thin model.
 	closest = 0.9
 )
@@ -42,7 +42,7 @@ func crowd(m *vat.Manifest, clips []int, o *Options) []member {
 		clip, sharing := clips[turn%len(clips)], (o.Crowd+len(clips)-1)/len(clips)
 		members[i] = member{
 			clip: clip, start: o.Time + m.Clips[clip].Duration*float64(turn)/float64(sharing*len(clips)), speed: 1,
-			place: vector{x + spread(stray), 0, z + spread(stray)}.times(spacing).turned(o.View.Azimuth * math.Pi / 180),
+			place: vector{x + spread(jitter), 0, z + spread(jitter)}.times(spacing).turned(o.View.Azimuth * math.Pi / 180),
 			turn:  spread(mostTurn),
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
 // Color is linear red, green and blue.
@@ -111,8 +111,8 @@ func (o *Options) validate() error {
 }
 
 // validateFor refuses what does not suit a kind of bake.
-func (o *Options) validateFor(kind vat.Kind) error {
-	if kind != vat.KindParticles {
+func (o *Options) validateFor(kind schema.Kind) error {
+	if kind.FromModel {
 		return firstRefusal(refusal{o.Color != nil || o.ParticleSize != 0 || o.Sprite != "",
 			"--color, --particle-size and --sprite apply to particles, and this is a bake of a mesh"})
 	}
@@ -123,14 +123,14 @@ func (o *Options) validateFor(kind vat.Kind) error {
 }
 
 // withDefaults fills in what does not depend on the bake's size.
-func (o Options) withDefaults(kind vat.Kind) Options {
+func (o Options) withDefaults(kind schema.Kind) Options {
 	width, height := 640, 480
 	if o.Sheet {
 		width, height = 240, 180
 	}
 	view, background := Angle{35, 18}, SRGB(0xdd, 0xe3, 0xec)
 	switch {
-	case kind == vat.KindParticles:
+	case !kind.FromModel:
 		view, background = Angle{-15, 6}, SRGB(0x09, 0x0b, 0x14)
 	case o.Crowd > 1:
 		view.Elevation = 26 // enough to see over the front row

@@ -13,6 +13,7 @@ import (
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
 // Preview is a checked request, with all that it needs from the disk but pages.
@@ -43,10 +44,11 @@ func Prepare(ctx context.Context, dirOrManifest string, options Options) (*Previ
 	if err != nil {
 		return nil, err
 	}
-	if err := options.validateFor(bake.Kind); err != nil {
+	kind := schema.KindOf(bake.Kind)
+	if err := options.validateFor(kind); err != nil {
 		return nil, err
 	}
-	p := &Preview{bake: bake, options: options.withDefaults(bake.Kind), alsoRead: []string{options.Sprite}}
+	p := &Preview{bake: bake, options: options.withDefaults(kind), alsoRead: []string{options.Sprite}}
 	if p.board, err = newStoryboard(&bake.Manifest, &p.options); err != nil {
 		return nil, err
 	}
@@ -54,7 +56,7 @@ func Prepare(ctx context.Context, dirOrManifest string, options Options) (*Previ
 		return nil, err
 	}
 	load := p.loadMesh
-	if bake.Kind == vat.KindParticles {
+	if !kind.FromModel {
 		load = p.loadParticles
 	}
 	for _, step := range []func(context.Context) error{p.checkPages, load, p.checkOutput} {
@@ -91,7 +93,7 @@ func openOnly(dirOrManifest string) (*vat.Bake, error) {
 // sizes a texture. A changed file is only a warning: seeing what a tool did to
 // it is one use of a preview.
 func (p *Preview) checkPages(ctx context.Context) error {
-	read := map[string]bool{p.bake.Mesh: p.bake.Kind != vat.KindParticles}
+	read := map[string]bool{p.bake.Mesh: schema.KindOf(p.bake.Kind).FromModel}
 	for _, page := range p.pages {
 		reader, err := p.bake.OpenPage(page)
 		if err != nil {

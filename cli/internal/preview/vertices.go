@@ -32,7 +32,7 @@ func checkLookups(bake *vat.Bake, mesh *scene.Mesh) error {
 
 // vertexRecords interleaves a primitive, numbering its vertices from first.
 func vertexRecords(m *vat.Manifest, p *scene.MeshPrimitive, first int) []vertexRecord {
-	records := make([]vertexRecord, p.Vertices)
+	kind, records := schema.KindOf(m.Kind), make([]vertexRecord, p.Vertices)
 	fill := func(attribute string, field func(*vertexRecord) []float32) {
 		if values, width := p.Attributes[attribute], p.Widths[attribute]; values != nil {
 			for i := range records {
@@ -47,10 +47,10 @@ func vertexRecords(m *vat.Manifest, p *scene.MeshPrimitive, first int) []vertexR
 	fill("COLOR_0", func(v *vertexRecord) []float32 { return v.color[:] })
 	fill(p.Material.BaseColorUV, func(v *vertexRecord) []float32 { return v.uv[:] })
 	// Normals that the bake does not animate would light the mesh wrongly.
-	if m.Textures.Bone != nil || m.Textures.Normal != nil {
+	if kind.Skinned || m.Textures.Normal != nil {
 		fill("NORMAL", func(v *vertexRecord) []float32 { return v.normal[:] })
 	}
-	for k, name := range schema.KindOf(m.Kind).UVSets(m.Lookup, m.Joints, m.Weights) {
+	for k, name := range kind.UVSets(m.Lookup, m.Joints, m.Weights) {
 		fill(name, func(v *vertexRecord) []float32 {
 			return [][]float32{v.elements[:2], v.elements[2:], v.weights[:2], v.weights[2:]}[k]
 		})
