@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/vatbake/vatbake/bake/internal/budget"
+	"github.com/vatbake/vatbake/bake/internal/mesh"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/verify"
 )
 
-// Budget tells what a search for --max-error or --max-bytes chose. If the budget
+// Budget tells what a search for MaxError or MaxBytes chose. If the budget
 // was not met, the choice is the nearest that can be.
 type Budget struct {
 	Met        bool    `json:"met"`
@@ -38,64 +41,67 @@ type ClipRate struct {
 	ErrorMM verify.Number `json:"errorMm"`
 }
 
-func hasBudget(o vat.Options) bool { return o.MaxError > 0 || o.MaxBytes > 0 }
+// millimetres in one unit, taking units as metres.
+const millimetres = 1000
 
 // errOverBudget reports a winner that the full check found just over the limit.
 var errOverBudget = errors.New("over budget")
 
-func (r *meshRun) bakeToBudget(ctx context.Context) (*Report, error) {
-	s, err := newSearch(ctx, r)
+func (p *Plan) bakeToBudget(ctx context.Context, device *gpu.Device, meter mesh.Meter) (*Report, error) {
+	search, err := budget.New(ctx, &p.order, modes, meter, p.progress(p.Manifest, 0, len(p.Manifest.Clips)))
 	if err != nil {
 		return nil, err
 	}
 	// The search rounds as the kernels do, so it can only miss by float32 noise.
 	// Each retry tightens the limit by twice what it missed by.
 	const attempts = 4
-	limit := r.job.Options.MaxError
+	limit := p.order.Request.MaxError
 	for attempt := 1; ; attempt++ {
-		winner, found, err := s.settle(ctx, limit)
+		winner, motion, err := search.Settle(ctx, limit)
 		if err != nil {
 			return nil, err
 		}
-		budget := r.describe(winner)
-		if winner.worst() > limit && r.job.Options.MaxError > 0 || budget.MaxBytes > 0 && budget.Bytes > budget.MaxBytes {
-			report := newReport(r.job.Name, winner.manifest, r.scene.Vertices(), r.device)
-			report.Budget = budget
-			return report, budget.refusal()
+		chosen := p.describe(winner)
+		if winner.Worst() > limit && p.order.Request.MaxError > 0 || chosen.MaxBytes > 0 && chosen.Bytes > chosen.MaxBytes {
+			report := newReport(p.job.Name, winner.Draft, device)
+			report.Budget = chosen
+			return report, chosen.refusal()
 		}
-		report, err := r.store(ctx, winner.manifest, found, budget.confirm)
+		report, err := p.store(ctx, device, winner.Draft, &mesh.Bake{Meter: meter, Mode: winner.Mode, Motion: motion}, chosen.confirm)
+		if report != nil && report.Verify.Passed {
+			report.Budget = chosen
+		}
 		if !errors.Is(err, errOverBudget) {
 			return report, err
 		}
 		if attempt == attempts {
-			return report, budget.refusal()
+			return report, chosen.refusal()
 		}
-		limit = min(limit, winner.worst()) - 2*(float64(budget.ErrorMM)/millimetres-r.job.Options.MaxError)
+		limit = min(limit, winner.Worst()) - 2*(float64(chosen.ErrorMM)/millimetres-p.order.Request.MaxError)
 		limit = max(limit, math.SmallestNonzeroFloat64)
 	}
 }
 
-func (r *meshRun) describe(c *choice) *Budget {
-	m := c.manifest
-	budget := &Budget{
-		MaxErrorMM: r.job.Options.MaxError * millimetres, MaxBytes: r.job.Options.MaxBytes,
-		Mode: m.Kind, Position: m.Options.Position, ErrorMM: verify.Number(c.worst() * millimetres),
-		Bytes: m.TextureBytes(), DefaultBytes: r.Manifest.TextureBytes(),
+func (p *Plan) describe(c *budget.Choice) *Budget {
+	m := c.Draft
+	b := &Budget{
+		MaxErrorMM: p.order.Request.MaxError * millimetres, MaxBytes: p.order.Request.MaxBytes,
+		Mode: m.Kind, Position: m.Options.Position, ErrorMM: verify.Number(c.Worst() * millimetres),
+		Bytes: m.TextureBytes(), DefaultBytes: p.Manifest.TextureBytes(),
 	}
 	for i, clip := range m.Clips {
-		rate := ClipRate{Name: clip.Name, Frames: clip.Frames, ErrorMM: verify.Number(c.errors[i] * millimetres)}
+		rate := ClipRate{Name: clip.Name, Frames: clip.Frames, ErrorMM: verify.Number(c.Errors[i] * millimetres)}
 		if clip.Duration > 0 {
 			rate.FPS = float64(clip.Frames-1) / clip.Duration
 		}
-		budget.Clips = append(budget.Clips, rate)
+		b.Clips = append(b.Clips, rate)
 	}
-	return budget
+	return b
 }
 
 // confirm replaces the search's figure with that of the full check.
-func (b *Budget) confirm(report *Report) error {
-	report.Budget = b
-	b.ErrorMM = max(report.Verify.Position.Worst, report.Verify.Blend.WorstMM)
+func (b *Budget) confirm(check *verify.Report) error {
+	b.ErrorMM = max(check.Position.Worst, check.Blend.WorstMM)
 	if b.Met = b.MaxErrorMM == 0 || float64(b.ErrorMM) <= b.MaxErrorMM; !b.Met {
 		return errOverBudget
 	}
@@ -103,15 +109,15 @@ func (b *Budget) confirm(report *Report) error {
 }
 
 func (b *Budget) refusal() error {
-	var asked string
+	asked, field := "", "maxBytes"
 	if b.MaxErrorMM > 0 {
-		asked = fmt.Sprintf("stays within %.4g mm", b.MaxErrorMM)
+		asked, field = fmt.Sprintf("stays within %.4g mm", b.MaxErrorMM), "maxError"
 	}
 	if b.MaxBytes > 0 {
 		asked = fmt.Sprintf("%s in %d bytes", cmp.Or(asked, "fits"), b.MaxBytes)
 	}
 	// Rounded up, so that asking for the printed figure succeeds.
 	const printedDigits, roundUp = 3, 1.01
-	return fault.Check.Errorf("no bake with these flags %s; the nearest is ‹mode› %s ‹position› %s, which meets ‹maxError› %.*gmm and ‹maxBytes› %d",
-		asked, b.Mode, b.Position, printedDigits, float64(b.ErrorMM)*roundUp, b.Bytes)
+	return &fault.Error{Kind: fault.Check, Field: field, Err: fmt.Errorf("no bake with these flags %s; the nearest is ‹mode› %s ‹position› %s, which meets ‹maxError› %.*gmm and ‹maxBytes› %d",
+		asked, b.Mode, b.Position, printedDigits, float64(b.ErrorMM)*roundUp, b.Bytes)}
 }

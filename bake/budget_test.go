@@ -34,7 +34,7 @@ func TestBudgetsAgainstBruteForce(t *testing.T) {
 	}
 	var all []outcome
 	for _, position := range []vat.Encoding{vat.Unorm8, vat.Unorm16, vat.F16, vat.F32Bytes} {
-		for _, fps := range rateSteps[:16] { // the clip is keyed once a second
+		for _, fps := range []float64{1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64} { // the clip is keyed once a second
 			report, _ := bakeModel(t, device, model, vat.Options{Position: position, FPS: vat.FrameRate(fps), Compress: "none"})
 			all = append(all, outcome{report.TextureBytes, trueErrorMM(t, report)})
 		}
@@ -88,7 +88,7 @@ func TestImpossibleBudgetNamesOneThatWorks(t *testing.T) {
 		if entries, _ := os.ReadDir(plan.job.Dir); err == nil || fault.KindOf(err) != fault.Check || report.Budget.Met || len(entries) > 0 {
 			t.Fatalf("%+v gave %v and left %v", options, err, entries)
 		}
-		advice := regexp.MustCompile(`--max-error (\S+)mm and --max-bytes (\d+)`).FindStringSubmatch(err.Error())
+		advice := regexp.MustCompile(`‹maxError› (\S+)mm and ‹maxBytes› (\d+)`).FindStringSubmatch(err.Error())
 		errorMM, _ := strconv.ParseFloat(advice[1], 64)
 		if options.MaxError > 0 {
 			options.MaxError, options.MaxBytes = errorMM/millimetres, 0

@@ -3,6 +3,7 @@ package bake
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -16,7 +17,10 @@ import (
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/gputest"
+	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/internal/texfile"
+	"github.com/vatbake/vatbake/verify"
+	"github.com/vatbake/vatbake/wgsl"
 )
 
 // everyEncoding has each encoding in each of its containers at least once.
@@ -113,9 +117,9 @@ func TestArrangeKernelMatchesTheHost(t *testing.T) {
 	for _, options := range everyEncoding {
 		t.Run(encodingName(options), func(t *testing.T) {
 			plan := planFor(t, model, options)
-			plan.arranger = arrangeOnHost
+			plan.hooks.ArrangeOnGPU = new(false)
 			_, host := bakePlan(t, device, plan)
-			plan.arranger = arrangeOnGPU
+			plan.hooks.ArrangeOnGPU = new(true)
 			if _, kernel := bakePlan(t, device, plan); !maps.Equal(host.Checksums, kernel.Checksums) {
 				t.Errorf("the host wrote %v and the kernel %v", host.Checksums, kernel.Checksums)
 			}
@@ -173,6 +177,68 @@ func TestOptionsThatCannotWorkAreRefused(t *testing.T) {
 		_, err := Prepare(t.Context(), Job{Model: model, Options: options})
 		if err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input with %q", err, want)
+		}
+	}
+}
+
+func TestRefusalsCarryTheirField(t *testing.T) {
+	model := ballModel().Save(t)
+	for field, job := range map[string]Job{
+		"position":  {Options: vat.Options{Mode: vat.KindBone, Position: vat.Unorm8}},
+		"mode":      {Options: vat.Options{Mode: "particles"}},
+		"fps":       {Options: vat.Options{FPS: -3}},
+		"maxSize":   {Options: vat.Options{MaxSize: 8}},
+		"container": {Options: vat.Options{Position: vat.F16, Container: "png"}},
+		"spare":     {Options: vat.Options{Spare: "_AO"}},
+		"range":     {Options: vat.Options{Position: vat.F32, Range: "uniform"}},
+		"tangents":  {Options: vat.Options{Normal: vat.None, Tangents: new(true)}},
+		"normal":    {Options: vat.Options{Mode: vat.KindBone, Normal: vat.Oct8}},
+		"maxBytes":  {Options: vat.Options{MaxBytes: -1}},
+		"clips":     {Options: vat.Options{Clips: []string{"walk"}}},
+		"nodes":     {Options: vat.Options{Nodes: []string{"leg"}}},
+		"compress":  {Options: vat.Options{Engine: "webgpu", Compress: "zip"}},
+		"verify":    {Verify: "some"},
+		"name":      {Name: "a/b"},
+	} {
+		job.Model = model
+		_, err := Prepare(t.Context(), job)
+		var refusal *fault.Error
+		if !errors.As(err, &refusal) || refusal.Kind != fault.Input || refusal.Field != field || strings.Contains(err.Error(), "--") {
+			t.Errorf("%s: got %#v, which says %v", field, refusal, err)
+		}
+	}
+}
+
+func TestAnEncodingWithoutARowIsAnErrorEverywhere(t *testing.T) {
+	const unlisted vat.Encoding = "unorm10"
+	_, stored := bakeModel(t, nil, ballModel().Save(t), vat.Options{})
+	frame, err := stored.ReadFrame(0)
+	must(t, err)
+	position := stored.Textures.Position
+	position.Encoding, stored.Textures.Normal.Encoding = unlisted, unlisted
+	if !math.IsNaN(frame.Position(0, 0)[0]) || !math.IsNaN(frame.Normal(0, 0)[0]) || !math.IsNaN(verify.PositionStep(position)) {
+		t.Error("it has a decoder or a tolerance")
+	}
+	if _, err := texfile.NewWriter(nil, stored.PageFormat(vat.RolePosition), texfile.None); err == nil || unlisted.TexelBytes() != 0 {
+		t.Error("it has a file format")
+	}
+	values := wgsl.Values{"Position": string(unlisted), "PositionFormat": "rgba8uint", "AgeFormat": "rgba8uint"}
+	if _, err := wgsl.Source("particle_pack", wgsl.Shape{X: 1}, values); err == nil || !strings.Contains(err.Error(), "NoSuchEncoding") {
+		t.Errorf("its kernel gave %v", err)
+	}
+}
+
+func TestTheTestsCoverEveryRowOfTheTable(t *testing.T) {
+	model, covered := ballModel().Save(t), map[string]bool{"age rgba8": true} // particles have their own
+	for _, options := range everyEncoding {
+		m := planFor(t, model, options).Manifest
+		for _, role := range m.Textures.Roles() {
+			covered[fmt.Sprint(role, " ", m.Textures.Get(role).Encoding)] = true
+		}
+	}
+	for _, row := range schema.Encodings {
+		if name := row.Roles[0] + " " + row.Name; !covered[name] {
+			t.Errorf("everyEncoding lacks %s", name)
 		}
 	}
 }

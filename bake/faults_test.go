@@ -14,7 +14,7 @@ import (
 
 // plantFault makes a plan compile one kernel with a piece of its source replaced.
 func plantFault(t *testing.T, plan *Plan, kernel, right, wrong string) {
-	plan.editKernel = func(name, source string) string {
+	plan.hooks.Edit = func(name, source string) string {
 		if name != kernel {
 			return source
 		}
@@ -34,10 +34,10 @@ func TestPlantedFaultsAreCaughtAndLocated(t *testing.T) {
 		errors               func(*verify.Report) *verify.Errors
 		at                   *verify.Location // where the fault is confined to one place
 	}{
-		"swapped joints": {kernel: "skin", right: "counts.slots + v.joints;", wrong: "counts.slots + v.joints.yxzw;", errors: position},
+		"swapped joints": {kernel: "skin", right: "counts.entries + v.joints;", wrong: "counts.entries + v.joints.yxzw;", errors: position},
 		"transposed matrix": {
-			kernel: "pose", right: "+ slot] = world;", errors: position,
-			wrong: `+ slot] = Affine(vec4(world.x.x, world.y.x, world.z.x, world.x.w),
+			kernel: "pose", right: "+ entry] = world;", errors: position,
+			wrong: `+ entry] = Affine(vec4(world.x.x, world.y.x, world.z.x, world.x.w),
 				vec4(world.x.y, world.y.y, world.z.y, world.y.w), vec4(world.x.z, world.y.z, world.z.z, world.z.w));`,
 		},
 		"frame off by one": {kernel: "keys", right: "frames[id.y]", wrong: "frames[max(id.y, 1u) - 1u]", errors: position},

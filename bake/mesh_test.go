@@ -30,7 +30,7 @@ func TestCharactersOnEveryBackend(t *testing.T) {
 			report, stored := bakePlan(t, device, plan)
 			for i, clip := range stored.Clips {
 				warned := strings.Contains(fmt.Sprint(report.Warnings), "‹position› unorm16")
-				if share := float64(report.Verify.ClipWorstMM[i]) / millimetres / clip.Bounds.Diagonal(); share > promisedShare && !warned {
+				if share := float64(report.Verify.ClipWorstMM[i]) / millimetres / clip.Bounds.Diagonal(); share > 0.0006 && !warned {
 					t.Errorf("%s, clip %s is off by %g of its size without a warning", name, clip.Name, share)
 				}
 			}
@@ -104,16 +104,16 @@ func TestBoneModeRefusesWhatItCannotHold(t *testing.T) {
 	bakeModel(t, gputest.Device(t), still.Save(t), vat.Options{Mode: vat.KindBone})
 }
 
-func TestBandsAndPagesGiveTheSameTexels(t *testing.T) {
+func TestChunksAndPagesGiveTheSameTexels(t *testing.T) {
 	device, err := gpu.Open(os.Getenv("VATBAKE_TEST_ADAPTER"))
 	must(t, err)
 	defer device.Close()
-	// Rows of 430 vertices, pages of 43 frames, and bands that end within rows.
+	// Rows of 430 vertices, pages of 43 frames, and chunks that end within rows.
 	plan := planFor(t, demoModel(t), vat.Options{MaxSize: 450})
 	_, whole := bakePlan(t, device, plan)
 	device.Adapter.Limits.StorageBindingBytes = 128 << 10
-	if _, banded := bakePlan(t, device, plan); !maps.Equal(whole.Checksums, banded.Checksums) || len(whole.Textures.Position.Files) < 2 {
-		t.Errorf("one band wrote %v, and several %v", whole.Checksums, banded.Checksums)
+	if _, chunked := bakePlan(t, device, plan); !maps.Equal(whole.Checksums, chunked.Checksums) || len(whole.Textures.Position.Files) < 2 {
+		t.Errorf("one chunk wrote %v, and several %v", whole.Checksums, chunked.Checksums)
 	}
 }
 
@@ -167,14 +167,14 @@ func TestRigidPartsGetACheaperKernel(t *testing.T) {
 	f.Set("nodes/1/mesh", f.Mesh(points, points, points))
 	plan := planFor(t, f.Save(t), vat.Options{})
 	var matrices []int
-	plan.editKernel = func(name, source string) string {
+	plan.hooks.Edit = func(name, source string) string {
 		if name == "skin" {
-			matrices = append(matrices, strings.Count(source, "palette[slots."))
+			matrices = append(matrices, strings.Count(source, "palette[entries."))
 		}
 		return source
 	}
 	if bakePlan(t, gputest.Device(t), plan); !slices.Equal(matrices, []int{1, 2}) {
-		t.Errorf("the bands load %v matrices a vertex", matrices)
+		t.Errorf("the chunks load %v matrices a vertex", matrices)
 	}
 }
 
@@ -194,7 +194,7 @@ func TestNormalsUnderFlatAndExtremeScales(t *testing.T) {
 				frame, err := stored.ReadFrame(i)
 				must(t, err)
 				normal := frame.Normal(0, 0)
-				if i > 0 && distance(normal, previous) > 0.1 {
+				if i > 0 && (vat.Bounds{Min: normal, Max: previous}).Diagonal() > 0.1 {
 					t.Fatalf("scale %v: the normal jumps from %v to %v", scale, previous, normal)
 				}
 				previous = normal

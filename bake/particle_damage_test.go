@@ -11,6 +11,7 @@ import (
 
 	"github.com/qmuntal/gltf"
 
+	"github.com/vatbake/vatbake/bake/internal/particles"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/verify"
@@ -104,10 +105,10 @@ func TestAdviceFitsTheBake(t *testing.T) {
 	} {
 		job := smallParticleJob(t, c.change)
 		var said string
-		if m, err := job.design(); err != nil {
+		if m, err := job.draft(); err != nil {
 			said = err.Error()
 		} else {
-			said = strings.Join(particleWarnings(m), "\n")
+			said = strings.Join(particles.Warnings(m), "\n")
 		}
 		if !strings.Contains(said, c.want) || strings.Contains(said, c.unsaid) {
 			t.Errorf("case %d says %q; want %q without %q", i, said, c.want, c.unsaid)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -66,7 +65,7 @@ var particleVariants = map[string]func(*vat.Options){
 	"roaming":     func(o *vat.Options) { o.Shape, o.Drift, o.Position = vat.ShapeNone, -0.1, vat.Unorm8 },
 	"narrowing":   func(o *vat.Options) { o.InletRadius, o.OutletRadius, o.Position = 2, 0.01, vat.Split16 },
 	"point inlet": func(o *vat.Options) { o.InletRadius, o.Container = 0, "ktx2" },
-	"backwards":   func(o *vat.Options) { o.Drift, o.Range = -0.1, rangeUniform },
+	"backwards":   func(o *vat.Options) { o.Drift, o.Range = -0.1, "uniform" },
 	"substeps":    func(o *vat.Options) { o.Substeps, o.Position = 3, vat.Unorm16 },
 	"loop":        func(o *vat.Options) { o.Loop, o.Substeps, o.Wall = true, 2, vat.WallScatter },
 	"roaming loop": func(o *vat.Options) {
@@ -112,7 +111,7 @@ func TestParticlesRepeatWhateverTheWorkgroupOrTiling(t *testing.T) {
 		for name, got := range map[string]*vat.Bake{
 			"7 threads": files(wgsl.Shape{X: 7, Y: 1}, func(*ParticleJob) {}),
 			"8x16":      files(wgsl.Shape{X: 8, Y: 16}, func(*ParticleJob) {}),
-			"bands":     files(wgsl.Shape{}, func(job *ParticleJob) { job.bandSize = 300 }),
+			"chunks":    files(wgsl.Shape{}, func(job *ParticleJob) { job.hooks.ChunkSize = 300 }),
 			"unchecked": files(wgsl.Shape{}, func(job *ParticleJob) { job.Verify = verify.Off }),
 		} {
 			if !maps.Equal(got.Checksums, want.Checksums) {
@@ -143,8 +142,8 @@ func TestPlantedParticleFaultsAreCaught(t *testing.T) {
 		for name, c := range map[string]struct{ kernel, old, faulty, message string }{
 			"wrong curl sign":      {"particles", "w * linear_curl - 8.0", "w * linear_curl + 8.0", "position after a step"},
 			"reversed curl":        {"particles", "+ flow.stride * direction", "- flow.stride * direction", "position after a step"},
-			"unguarded last group": {"particles", "i >= band.count", "false", "memory after the last particle"},
-			"last particle idle":   {"particles", "i >= band.count", "i + 1u >= band.count", "particle 1000"},
+			"unguarded last group": {"particles", "i >= chunk.count", "false", "memory after the last particle"},
+			"last particle idle":   {"particles", "i >= chunk.count", "i + 1u >= chunk.count", "particle 1000"},
 			"wrong cone radius":    {"particles", "radius - radius_at(p.x)", "radius - 1.001 * radius_at(p.x)", "position after a step"},
 			"wrong inlet radius":   {"particles", "return flow.inlet_radius +", "return 0.999 * flow.inlet_radius +", "position after a step"},
 			"unflagged rebirth":    {"particles", "tick.when), JUMPED)", "tick.when), 0u)", "jump flag after a step"},
@@ -154,7 +153,7 @@ func TestPlantedParticleFaultsAreCaught(t *testing.T) {
 			"short range":          {"particle_range", "low, high);\n}\n", "low, high * 0.9);\n}\n", "stored position"},
 		} {
 			job := smallParticleJob(t, nil)
-			job.editKernel = func(kernel, source string) string {
+			job.hooks.Edit = func(kernel, source string) string {
 				if kernel != c.kernel {
 					return source
 				}
@@ -169,50 +168,6 @@ func TestPlantedParticleFaultsAreCaught(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestParticleCountsPastTheLimitOnWorkgroups(t *testing.T) {
-	o := vat.DefaultParticles()
-	o.Count = 2*65_535 + 3
-	s, err := NewSimulation(gputest.Device(t), o, wgsl.Shape{X: 2, Y: 1})
-	must(t, err)
-	defer s.Release()
-	must(t, s.Advance(t.Context(), 3))
-	report, err := s.checkStep(t.Context())
-	must(t, err)
-	if err := report.Err(); err != nil || report.Particles.Steps != int64(o.Count) {
-		t.Errorf("checked %d steps: %v", report.Particles.Steps, err)
-	}
-	buffers, counts := s.State()
-	state, err := gpu.Read[verify.Particle](t.Context(), s.device, buffers[0], counts[0])
-	must(t, err)
-	if last := state[o.Count-1]; last.Age() != 4 && !last.Jumped() {
-		t.Errorf("after four steps the last particle is %+v", last)
-	}
-}
-
-func TestBothCurlKernelsTakeNearlyTheSameStep(t *testing.T) {
-	o := vat.DefaultParticles()
-	o.Count, o.Shape = 5000, vat.ShapeNone
-	var states []particleState
-	for _, o.Curl = range []string{vat.CurlAnalytic, vat.CurlDifference} {
-		s, err := NewSimulation(gputest.Device(t), o, wgsl.Shape{})
-		must(t, err)
-		defer s.Release()
-		must(t, s.Advance(t.Context(), 1))
-		state, err := s.read(t.Context())
-		must(t, err)
-		states = append(states, state)
-	}
-	var apart float64
-	for n := range o.Count {
-		for axis, v := range states[0].particle(n).Position {
-			apart += math.Abs(float64(v-states[1].particle(n).Position[axis])) / float64(o.Count)
-		}
-	}
-	if !(apart > 0 && apart < o.Step/200) {
-		t.Errorf("the steps are %g apart on average", apart)
-	}
 }
 
 func TestALoopSpreadsItsRebirthsOverEveryFrame(t *testing.T) {
@@ -269,7 +224,7 @@ func TestALargeSimulationIsSampledAndHasNoCards(t *testing.T) {
 
 func TestParticleMemoryDoesNotGrowWithFrames(t *testing.T) {
 	peak := func(frames int) (most uint64) {
-		// Pages of 6 frames make tiles small, so that both runs fill every slot.
+		// Pages of 6 frames make tiles small, so that both runs fill every buffer.
 		job := smallParticleJob(t, func(o *vat.Options) { o.Count, o.Frames, o.MaxSize, o.Compress = 2500, frames, 128, "none" })
 		calls := 0
 		job.Progress = func(done, total int64) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/gltftest"
@@ -34,7 +35,7 @@ func TestAPlayerThatLacksUVSetsIsRefusedInThePlan(t *testing.T) {
 	planFor(t, model, vat.Options{Engine: "godot"})
 	for _, engine := range players.Engines() {
 		for _, mode := range []vat.Kind{vat.KindVertex, vat.KindBone} {
-			if m := planFor(t, ballModel().Save(t), vat.Options{Engine: engine, Mode: mode}).Manifest; m.Textures.Get(valueRole(mode)).Bias != nil {
+			if m := planFor(t, ballModel().Save(t), vat.Options{Engine: engine, Mode: mode}).Manifest; m.Textures.Get(pack.ValueRole(mode)).Bias != nil {
 				t.Errorf("%s, %s: the draft's range is in the plan", engine, mode)
 			}
 		}

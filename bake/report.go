@@ -1,9 +1,13 @@
 package bake
 
 import (
-	"sync"
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/vatbake/vatbake/bake/internal/run"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/verify"
@@ -32,15 +36,43 @@ type Report struct {
 	Seconds      float64        `json:"seconds"`
 }
 
-func newReport(name string, m *vat.Manifest, vertices int, device *gpu.Device) *Report {
+func newReport(name string, m *vat.Manifest, device *gpu.Device) *Report {
 	report := &Report{
-		Name: name, Kind: m.Kind, Vertices: vertices, Frames: m.Frames(), Clips: len(m.Clips),
+		Name: name, Kind: m.Kind, Frames: m.Frames(), Clips: len(m.Clips),
 		TextureBytes: m.TextureBytes(), Files: []string{}, Warnings: []string{}, Timings: []Timing{},
 	}
-	if device != nil {
+	for _, part := range m.Parts {
+		report.Vertices += part.Vertices
+	}
+	if report.Vertices = cmp.Or(report.Vertices, m.Elements); device != nil {
 		report.Adapter = &device.Adapter
 	}
 	return report
+}
+
+// add takes in the pipeline's result. Without a GPU the reference has done the
+// work that it would otherwise check.
+func (r *Report) add(result *run.Result, dir string, stored bool, work string) {
+	if r.Verify = result.Check; r.Verify != nil && r.Adapter == nil {
+		r.Verify.Scope = "only packing was checked, since the reference " + work
+	}
+	if r.Warnings = append(r.Warnings, result.Warnings...); stored {
+		r.listFiles(dir, result.Manifest)
+		r.FileBytes = result.FileBytes
+	}
+}
+
+// listFiles lists every file of a stored bake, the manifest first.
+func (r *Report) listFiles(dir string, m *vat.Manifest) {
+	r.Files = slices.Concat([]string{r.Name + vat.ManifestSuffix}, slices.Sorted(maps.Keys(m.Checksums)), m.Player)
+	r.Manifest = filepath.Join(dir, r.Files[0])
+}
+
+func (r *Report) setTimings(clock *run.Clock, elapsed time.Duration) {
+	r.Seconds = elapsed.Seconds()
+	for _, timing := range clock.Timings {
+		r.Timings = append(r.Timings, Timing(timing))
+	}
 }
 
 // Timing is the time that one stage took.
@@ -49,38 +81,4 @@ type Timing struct {
 	Seconds float64 `json:"seconds"`
 	// Overlapped marks a sum over work that ran side by side within other stages.
 	Overlapped bool `json:"overlapped,omitempty"`
-}
-
-// clock gathers timings from many goroutines.
-type clock struct {
-	mu      sync.Mutex
-	timings []Timing
-}
-
-// stage starts timing a step; the result ends it.
-func (c *clock) stage(name string) func() { return c.start(name, false) }
-
-// overlapped is stage for work that runs beside other work.
-func (c *clock) overlapped(name string) func() { return c.start(name, true) }
-
-func (c *clock) start(name string, overlapped bool) func() {
-	started, index := time.Now(), c.add(name, 0, overlapped)
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.timings[index].Seconds += time.Since(started).Seconds()
-	}
-}
-
-func (c *clock) add(name string, elapsed time.Duration, overlapped bool) (index int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for index < len(c.timings) && c.timings[index].Stage != name {
-		index++
-	}
-	if index == len(c.timings) {
-		c.timings = append(c.timings, Timing{Stage: name, Overlapped: overlapped})
-	}
-	c.timings[index].Seconds += elapsed.Seconds()
-	return index
 }

@@ -21,41 +21,27 @@ func BenchmarkSkinPass(b *testing.B) {
 	plan, err := Prepare(b.Context(), Job{Model: model})
 	must(b, err)
 	m := plan.Manifest
-	poser, err := newGPUPoser(newKernels(device), plan, Workgroups{})
-	must(b, err)
-	defer poser.release()
-	found, err := poser.measure(b.Context(), m, noProgress)
-	must(b, err)
-	setRange(m.Textures.Position, found.values, m.Options.Range)
-
-	usual, _ := planTiles(m, poser.capacity, 1)
 	const rowsOfHalfAGiB = 32768 // at 2048 texels of 8 bytes
-	tallest := min(min(device.Adapter.Limits.TextureSide, rowsOfHalfAGiB)/m.Layout.RowsPerFrame, poser.capacity, m.Frames())
-	for _, frames := range []int{usual, tallest} {
-		tiles := &gpuTiles{kernels: poser.kernels, manifest: m, frames: frames}
-		for _, role := range m.Textures.Roles() {
-			format := uintFormats[m.Textures.Get(role).Encoding.TexelBytes()]
-			tiles.planes = append(tiles.planes, plane{role: role, texture: poser.arena.Texture(m.Layout.Width, frames*m.Layout.RowsPerFrame, format)})
-		}
-		pack, err := poser.packer(tiles, poser.shapes.Skin)
+	tallest := min(min(device.Adapter.Limits.TextureSide, rowsOfHalfAGiB)/m.Layout.RowsPerFrame, m.Frames())
+	for _, frames := range []int{0, tallest} {
+		trial, err := NewSkinTrial(b.Context(), device, plan.order.Model.Scene, frames)
 		must(b, err)
-		must(b, device.Submit(func(c *gpu.Commands) {
-			poser.pose(c, poser.frameRecords(m, span{0, frames}))
-			pack(c, frames)
-		}))
+		defer trial.Release()
+		skin, err := trial.Compile(trial.Default)
+		must(b, err)
+		must(b, device.Submit(skin))
 		must(b, device.Wait(b.Context()))
-		b.Run(fmt.Sprintf("frames=%d", frames), func(b *testing.B) {
+		b.Run(fmt.Sprintf("frames=%d", trial.Frames), func(b *testing.B) {
 			const perSubmit = 20
 			for done := 0; done < b.N; done += perSubmit {
 				must(b, device.Submit(func(c *gpu.Commands) {
 					for range min(perSubmit, b.N-done) {
-						pack(c, frames)
+						skin(c)
 					}
 				}))
 			}
-			_, err := gpu.Read[uint32](b.Context(), device, poser.countsBuf, 1)
-			must(b, err)
-			b.ReportMetric(float64(b.N)*float64(frames*m.Elements)/b.Elapsed().Seconds()/1e9, "Gvertex-frames/s")
+			must(b, device.Wait(b.Context()))
+			b.ReportMetric(float64(b.N)*float64(trial.Frames*m.Elements)/b.Elapsed().Seconds()/1e9, "Gvertex-frames/s")
 		})
 	}
 }

@@ -18,17 +18,18 @@ type SourcePart struct {
 
 // Source describes the loaded model.
 func (p *Plan) Source() *Source {
-	source := &Source{Nodes: len(p.scene.Nodes)}
-	for _, slot := range p.rig.slots {
-		if p.scene.Parts[slot.part].Skin >= 0 {
+	model := p.order.Model
+	source := &Source{Nodes: len(model.Scene.Nodes)}
+	for _, entry := range model.Palette.Entries {
+		if model.Scene.Parts[entry.Part].Skin >= 0 {
 			source.Joints++
 		}
 	}
-	for _, clip := range p.clips {
-		source.KeyRates = append(source.KeyRates, p.scene.Clips[clip].KeyRate)
+	for _, clip := range model.Clips {
+		source.KeyRates = append(source.KeyRates, model.Scene.Clips[clip].KeyRate)
 	}
-	for _, part := range p.scene.Parts {
-		described := SourcePart{Name: p.scene.Nodes[part.Node].Name, Morphs: len(part.Targets)}
+	for _, part := range model.Scene.Parts {
+		described := SourcePart{Name: model.Scene.Nodes[part.Node].Name, Morphs: len(part.Targets)}
 		if part.Skin >= 0 {
 			described.Influences = part.Influences
 		}

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/internal/kernel"
+	"github.com/vatbake/vatbake/bake/internal/trial"
+	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
@@ -49,18 +52,20 @@ func TestEveryShapeBakesTheSameBytes(t *testing.T) {
 	}
 }
 
-var trialOpeners = map[string]func(*testing.T, *kernels) (*Trial, error){
-	"pose": func(t *testing.T, k *kernels) (*Trial, error) { return ballTrial(t, k).poseTrial() },
-	"skin": func(t *testing.T, k *kernels) (*Trial, error) { return ballTrial(t, k).skinTrial(), nil },
-	"particles": func(t *testing.T, k *kernels) (*Trial, error) {
-		return newParticleTrial(t.Context(), k, 1001)
+var trialOpeners = map[string]func(*testing.T, *kernel.Set) (*trial.Load, error){
+	"pose": func(t *testing.T, k *kernel.Set) (*trial.Load, error) {
+		return trial.NewPose(t.Context(), k, ballScene(t), 11)
+	},
+	"skin": func(t *testing.T, k *kernel.Set) (*trial.Load, error) {
+		return trial.NewSkin(t.Context(), k, ballScene(t), 11)
+	},
+	"particles": func(t *testing.T, k *kernel.Set) (*trial.Load, error) {
+		return trial.NewParticles(t.Context(), k, 1001)
 	},
 }
 
-func ballTrial(t *testing.T, k *kernels) *meshTrial {
-	m, err := newMeshTrial(t.Context(), k, planFor(t, ballModel().Save(t), vat.Options{}).scene, 11)
-	must(t, err)
-	return m
+func ballScene(t *testing.T) *scene.Scene {
+	return planFor(t, ballModel().Save(t), vat.Options{}).order.Model.Scene
 }
 
 func verifyShape(t *testing.T, trial *Trial, shape wgsl.Shape) error {
@@ -71,11 +76,12 @@ func verifyShape(t *testing.T, trial *Trial, shape wgsl.Shape) error {
 }
 
 func TestTrialsPassRightShapesAndRefuseWrongOnes(t *testing.T) {
-	for kernel, open := range trialOpeners {
-		t.Run(kernel, func(t *testing.T) {
-			k := newKernels(gputest.Device(t))
-			k.arranger = arrangeOnGPU // as on hardware; the other tests read the textures
-			trial, err := open(t, k)
+	for name, open := range trialOpeners {
+		t.Run(name, func(t *testing.T) {
+			k := kernel.NewSet(gputest.Device(t), kernel.Hooks{})
+			k.ArrangeOnGPU = new(true) // as on hardware; the other tests read the textures
+			load, err := open(t, k)
+			trial, err := newTrial(k, load, err)
 			must(t, err)
 			defer trial.Release()
 			other := wgsl.Shape{X: 24, Y: 2, Frames: min(3, trial.Default.Frames)}
@@ -84,15 +90,15 @@ func TestTrialsPassRightShapesAndRefuseWrongOnes(t *testing.T) {
 			if err := trial.Verify(t.Context(), func(*gpu.Commands) {}); fault.KindOf(err) != fault.Check {
 				t.Errorf("doing nothing after a right run gave %v", err)
 			}
-			k.edit = func(_, source string) string { return strings.Replace(source, "size(24, 2)", "size(24, 1)", 1) }
+			k.Edit = func(_, source string) string { return strings.Replace(source, "size(24, 2)", "size(24, 1)", 1) }
 			if err := verifyShape(t, trial, other); fault.KindOf(err) != fault.Check {
 				t.Errorf("half a workgroup gave %v", err)
 			}
-			k.edit = func(_, source string) string { return source + "nonsense" }
+			k.Edit = func(_, source string) string { return source + "nonsense" }
 			if _, err := trial.Compile(other); err == nil {
 				t.Error("a broken shader compiled")
 			}
-			k.edit = nil
+			k.Edit = nil
 			if _, err := trial.Compile(wgsl.Shape{X: 9999, Y: 9999, Frames: other.Frames}); fault.KindOf(err) != fault.Input {
 				t.Errorf("a huge workgroup gave %v", err)
 			}
@@ -106,12 +112,13 @@ func TestTrialsPassRightShapesAndRefuseWrongOnes(t *testing.T) {
 }
 
 func TestATrialRefusesAShapeThatOnlyRoundsDifferently(t *testing.T) {
-	k := newKernels(gputest.Device(t))
-	trial, err := trialOpeners["pose"](t, k)
+	k := kernel.NewSet(gputest.Device(t), kernel.Hooks{})
+	load, err := trialOpeners["pose"](t, k)
+	trial, err := newTrial(k, load, err)
 	must(t, err)
 	defer trial.Release()
 	must(t, verifyShape(t, trial, trial.Default))
-	k.edit = func(_, source string) string {
+	k.Edit = func(_, source string) string {
 		return strings.Replace(source, "= world;", "= Affine(world.x * 1.0000002, world.y, world.z);", 1)
 	}
 	if err := verifyShape(t, trial, trial.Default); !errors.Is(err, ErrOtherBytes) {
@@ -121,7 +128,7 @@ func TestATrialRefusesAShapeThatOnlyRoundsDifferently(t *testing.T) {
 
 func TestAModelIsTriedOnTheTileOfItsBake(t *testing.T) {
 	plan := planFor(t, demoModel(t), vat.Options{})
-	trial, err := NewSkinTrial(t.Context(), gputest.Device(t), plan.scene, 0)
+	trial, err := NewSkinTrial(t.Context(), gputest.Device(t), plan.order.Model.Scene, 0)
 	must(t, err)
 	defer trial.Release()
 	const halfPositionAndByteNormal = 8 + 4

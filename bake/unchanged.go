@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,14 +16,12 @@ import (
 // from the same bytes with the same options and every file of it is intact.
 // Otherwise it returns nil.
 func (p *Plan) Unchanged(ctx context.Context) *Report {
-	path := p.manifestPath()
-	stored, err := vat.Open(path)
+	stored, err := vat.Open(p.manifestPath())
 	if err != nil || !slices.Equal(stored.Inputs, p.Manifest.Inputs) || !sameRequest(&stored.Manifest, p.Manifest) {
 		return nil
 	}
-	report := newReport(p.job.Name, &stored.Manifest, p.scene.Vertices(), nil)
-	report.Manifest = path
-	report.Files = fileNames(p.job.Name, &stored.Manifest)
+	report := newReport(p.job.Name, &stored.Manifest, nil)
+	report.listFiles(p.job.Dir, &stored.Manifest)
 	for _, name := range report.Files {
 		info, err := os.Stat(filepath.Join(p.job.Dir, name))
 		if err != nil {
@@ -49,4 +48,13 @@ func sameRequest(a, b *vat.Manifest) bool {
 		return encoded
 	}
 	return bytes.Equal(encode(a), encode(b))
+}
+
+// replacementWarnings tells of another model's bake that has this one's name.
+func (p *Plan) replacementWarnings() []string {
+	earlier, err := vat.Open(p.manifestPath())
+	if err != nil || len(earlier.Inputs) == 0 || earlier.Inputs[0].File == p.order.Inputs[0].File || earlier.Inputs[0].SHA256 == p.order.Inputs[0].SHA256 {
+		return nil
+	}
+	return []string{fmt.Sprintf("this replaces the bake of another file of the same name, %s; bake both in one command to keep both", earlier.Inputs[0].File)}
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/vatbake/vatbake/bake/scene"
 )
 
-// sampleChannel writes a channel's value at a time into value, as the glTF
-// specification's appendix C defines it. It returns the size of the numbers
-// that went in, which bounds the rounding error of doing this in float32.
-func sampleChannel(channel *scene.Channel, time float64, value []float64) (magnitude float64) {
+// keys is the Go twin of keys.wgsl. It writes a channel's value at a time into
+// value, as the glTF specification's appendix C defines it. It returns the size of
+// the numbers that went in, which bounds the rounding error of doing this in float32.
+func keys(channel *scene.Channel, time float64, value []float64) (magnitude float64) {
 	if channel.Interpolation == scene.Step {
 		time += scene.StepSlack(time)
 	}

@@ -62,7 +62,7 @@ func (l Location) String() string {
 	return fmt.Sprintf("clip %q, frame %d, vertex %d", l.Clip, l.Frame, l.Vertex)
 }
 
-// Blend tells how far a player's blend of two frames strays from the true
+// Blend tells how far a player's blend of two frames is from the true
 // motion. It never fails a check.
 type Blend struct {
 	WorstMM Number  `json:"worstMm"`

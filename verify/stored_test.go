@@ -80,8 +80,8 @@ func TestMovedSource(t *testing.T) {
 			t.Fatalf("got %+v, %v", report, err)
 		}
 		// The tip of the arm is about 1.4 from its joint, and turns 22.5 degrees a frame.
-		if stray := report.Blend.WorstMM; stray < 5 || stray > 30 {
-			t.Errorf("blending strays %g mm", stray)
+		if off := report.Blend.WorstMM; off < 5 || off > 30 {
+			t.Errorf("blending is off by %g mm", off)
 		}
 	}
 }

@@ -1,8 +1,8 @@
 // Lays a tile's texels out as the rows of its file, so that the host need not
 // touch them. One invocation makes one 32-bit word of one row.
-// Go twin: bake.arrangeRows.
+// Go twin: bake/internal/tile/arrange.go.
 
-// Mirrors bake.arrangeRecord.
+// Mirrors tile.arrangeRecord.
 struct Rows {
     texels: u32, // in a row of the tile
     width: u32, // in a row of the file, with any padding

@@ -1,6 +1,6 @@
 // Writes memory and reads none. One invocation stores one vector of a buffer,
 // which gives the benchmark its ceiling, or wipes one texel of a texture.
-// Go twin: bench.fill.
+// Go twin: cli/internal/bench/fill.go.
 {{if .Format -}}
 @group(0) @binding(0) var texels: texture_storage_2d<{{.Format}}, write>;
 {{- else -}}

@@ -16,7 +16,7 @@ func Hash(name string) (string, error) { return hashIn(files, name) }
 
 func hashIn(folder fs.FS, name string) (string, error) {
 	hash := sha256.New()
-	if err := copyWithIncludes(hash, folder, name+".wgsl"); err != nil {
+	if err := copyWithIncludes(hash, folder, file(name)); err != nil {
 		return "", err
 	}
 	return hex.EncodeToString(hash.Sum(nil)), nil

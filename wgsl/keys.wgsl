@@ -1,24 +1,24 @@
 // Samples the keys. One invocation computes, for one frame, either a node's
 // local matrix or one morph weight.
-// Go twin: verify.sampleChannel.
+// Go twin: verify/keys.go.
 {{template "shared/affine.wgsl" .}}
 {{template "shared/counts.wgsl" .}}
 
-// Mirrors bake.nodeRecord: a fixed matrix, or translation, rotation and scale
+// Mirrors pose.nodeRecord: a fixed matrix, or translation, rotation and scale
 // in its three rows.
 struct Node {
     rest: Affine,
     is_matrix: u32,
 }
 
-// Mirrors bake.weightRecord.
+// Mirrors pose.weightRecord.
 struct Weight {
     node: u32,
     component: u32,
     rest: f32,
 }
 
-// Mirrors bake.channelRecord. A clip's channels are sorted by property.
+// Mirrors pose.channelRecord. A clip's channels are sorted by property.
 struct Channel {
     property: u32, // 4 * node + path
     interpolation: u32,
@@ -43,7 +43,7 @@ const WEIGHTS: u32 = 3u;
 const STEP: u32 = 0u;
 const CUBIC_SPLINE: u32 = 2u;
 // Keys this close to half a turn apart are a tie that float32 cannot call. The
-// host has settled those (bake.tieMargin).
+// host has settled those (pose.tieMargin).
 const TIE_MARGIN: f32 = 1e-6;
 
 // Returns the first channel whose property is not below the given one.

@@ -1,9 +1,9 @@
 // Packs the particles as one frame of a tile. One invocation stores one.
-// Go twin: bake.cpuSimulation.pack.
+// Go twin: bake/internal/particles/particle_pack.go.
 {{template "shared/particle_state.wgsl" .}}
 {{template "shared/store_position.wgsl" .}}
 
-// Mirrors bake.particleFrameRecord.
+// Mirrors particles.particleFrameRecord.
 struct ParticleFrame {
     width: u32,
     first_row: u32, // in the tile
@@ -15,12 +15,12 @@ struct ParticleFrame {
 
 @compute @workgroup_size({{.Shape.X}})
 fn main(id: Invocation) {
-    let i = index_in_band(id);
-    if i >= band.count {
+    let i = index_in_chunk(id);
+    if i >= chunk.count {
         return;
     }
     let particle = particles[i];
-    let n = band.first + i;
+    let n = chunk.first + i;
     let cell = vec2(n % frame.width, frame.first_row + n / frame.width);
     store_position(cell, particle.position);
     let age = unorm_bits(vec3(f32(particle.life & ~JUMPED) * frame.age_per_step), 255.0).x;

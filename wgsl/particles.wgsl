@@ -1,5 +1,5 @@
 // One step of the simulation. One invocation moves one particle.
-// Go twin: verify.Flow.Step.
+// Go twin: verify/particles.go.
 {{template "shared/particle_state.wgsl" .}}
 {{template "shared/particle_birth.wgsl" .}}
 
@@ -53,11 +53,11 @@ fn stepped(n: u32, particle: Particle) -> Particle {
 
 @compute @workgroup_size({{.Shape.X}}, {{.Shape.Y}})
 fn main(id: Invocation) {
-    let i = index_in_band(id);
-    if i >= band.count {
+    let i = index_in_chunk(id);
+    if i >= chunk.count {
         return;
     }
-    particles[i] = stepped(band.first + i, particles[i]);
+    particles[i] = stepped(chunk.first + i, particles[i]);
     if i == 0u {
         let when = tick.when + 1u;
         next_tick = Tick(select(when, 0u, when == flow.period), (tick.substep + 1u) % flow.substeps);

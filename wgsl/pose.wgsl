@@ -1,16 +1,16 @@
-// Builds the matrix palette. One invocation takes one slot of one frame from
+// Builds the matrix palette. One invocation takes one entry of one frame from
 // its inverse bind matrix up the hierarchy to world space.
-// Go twin: verify.Reference.At, which walks down instead.
+// Go twin: verify/pose.go, which walks down instead.
 {{template "shared/affine.wgsl" .}}
 {{template "shared/counts.wgsl" .}}
 
-// Mirrors bake.slotRecord.
-struct Slot {
+// Mirrors pose.entryRecord.
+struct Entry {
     inverse_bind: Affine,
     node: u32,
 }
 
-@group(0) @binding(1) var<storage, read> slots: array<Slot>;
+@group(0) @binding(1) var<storage, read> entries: array<Entry>;
 @group(0) @binding(2) var<storage, read> parents: array<u32>;
 @group(0) @binding(3) var<storage, read> locals: array<Affine>;
 @group(0) @binding(4) var<storage, read_write> palette: array<Affine>;
@@ -19,18 +19,18 @@ const NO_PARENT: u32 = 0xffffffffu;
 
 @compute @workgroup_size({{.Shape.X}}, {{.Shape.Y}})
 fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
-    let slot = long_x(id, groups);
+    let entry = long_x(id, groups);
     let frame = id.y;
-    if slot >= counts.slots || frame >= counts.frames {
+    if entry >= counts.entries || frame >= counts.frames {
         return;
     }
-    var world = slots[slot].inverse_bind;
+    var world = entries[entry].inverse_bind;
     // Parents come before their children, and a root's is the largest u32. Mesa's
     // idle lanes read every parent as 0, and this test ends their walk too.
     var child = NO_PARENT;
-    for (var node = slots[slot].node; node < child; node = parents[node]) {
+    for (var node = entries[entry].node; node < child; node = parents[node]) {
         world = compose(locals[frame * counts.nodes + node], world);
         child = node;
     }
-    palette[frame * counts.slots + slot] = world;
+    palette[frame * counts.entries + entry] = world;
 }

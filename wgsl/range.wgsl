@@ -1,11 +1,11 @@
 // Finds the range of the stored values (box 0) and each clip's bounds (the
 // boxes after it). One invocation follows one vertex through a run of frames,
 // all of one clip.
-// Go twin: bake.cpuPoser.measure.
+// Go twin: bake/internal/pose/range.go.
 {{template "shared/deform.wgsl" .}}
 {{template "shared/extent.wgsl" .}}
 
-// Mirrors bake.runRecord.
+// Mirrors pose.runRecord.
 struct Run {
     first: u32,
     end: u32,
@@ -16,7 +16,7 @@ struct Run {
 
 @compute @workgroup_size({{.Shape.X}})
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= band.count {
+    if id.x >= chunk.count {
         return;
     }
     let v = vertices[id.x];

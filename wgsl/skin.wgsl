@@ -1,6 +1,6 @@
 // Skins and packs. One invocation follows two vertices through a run of frames:
 // it loads them once, and their matrices once if they have the same joints.
-// Go twin: bake.cpuPoser.fillVertices.
+// Go twin: bake/internal/vertex/skin.go.
 {{template "shared/deform.wgsl" .}}
 {{template "shared/store_position.wgsl" .}}
 
@@ -48,12 +48,12 @@ fn store_vertex(v: Vertex, joints: Joints, cell: vec2<u32>, frame: u32) {
 
 @compute @workgroup_size({{.Shape.X}}, {{.Shape.Y}})
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    // y counts the band's rows, then the runs of frames.
-    let run = id.y / band.rows;
-    let row = band.first_row + id.y - run * band.rows;
+    // y counts the chunk's rows, then the runs of frames.
+    let run = id.y / chunk.rows;
+    let row = chunk.first_row + id.y - run * chunk.rows;
     let wanted = id.x + id.x / PAIR_GAP * PAIR_GAP + vec2(0u, PAIR_GAP);
-    let row_start = row * counts.width - band.first; // wraps before the band
-    let present = (wanted < vec2(counts.width)) & (row_start + wanted < vec2(band.count));
+    let row_start = row * counts.width - chunk.first; // wraps before the chunk
+    let present = (wanted < vec2(counts.width)) & (row_start + wanted < vec2(chunk.count));
     if !any(present) {
         return;
     }

@@ -2,10 +2,12 @@
 // includes and constants.
 //
 // Sources are Go templates, because the bundled WGSL compiler has no override
-// constants. {{template "shared/NAME.wgsl" .}} includes a file.
+// constants. {{template "shared/NAME.wgsl" .}} includes a file. A value that is not
+// given is an error, so {{.NoSuchEncoding}} ends a list of cases.
 package wgsl
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -35,6 +37,11 @@ var templates = sync.OnceValues(func() (*template.Template, error) {
 // Values are what a kernel's file refers to as {{.Name}}.
 type Values map[string]any
 
+// file returns a kernel's file. Two are also known by their released names.
+func file(name string) string {
+	return cmp.Or(map[string]string{"stray": "blend_error", "survey": "palette_range"}[name], name) + ".wgsl"
+}
+
 // Source returns the complete WGSL of the kernel in NAME.wgsl.
 func Source(name string, shape Shape, values Values) (string, error) {
 	root, err := templates()
@@ -46,7 +53,7 @@ func Source(name string, shape Shape, values Values) (string, error) {
 		all[key] = value
 	}
 	var source strings.Builder
-	if err := root.ExecuteTemplate(&source, name+".wgsl", all); err != nil {
+	if err := root.ExecuteTemplate(&source, file(name), all); err != nil {
 		return "", fmt.Errorf("filling in the %s kernel: %w", name, err)
 	}
 	return source.String(), nil

@@ -60,7 +60,7 @@ func (m *Manifest) validateKind() error {
 		}
 	}
 	for _, role := range m.Textures.Roles() {
-		if !slices.Contains(slices.Concat(kind.Required, kind.Optional), string(role)) {
+		if !kind.Has(string(role)) {
 			return fmt.Errorf("a %s bake cannot have textures.%s", m.Kind, role)
 		}
 	}

@@ -48,7 +48,8 @@ var (
 	exr, png                       = []string{"exr", "ktx2"}, []string{"png", "ktx2"}
 )
 
-// Encodings has the rows of each role in the order in which users see them.
+// Encodings has each role's rows in the order in which users see them. The first is
+// the default; for bones that is f32, since halves cost a millimetre a metre.
 var Encodings = []Encoding{
 	{position, "f16", texfile.Half, 1, false, 0, exr, Half, "f16"},
 	{position, "f32", texfile.Float, 1, false, 0, exr, Float, Plain},

@@ -35,3 +35,8 @@ func (k Kind) UVSets(lookup string, joints, weights []string) []string {
 	}
 	return []string{lookup}
 }
+
+// Has reports whether the kind may have a texture of this role.
+func (k Kind) Has(role string) bool {
+	return slices.Contains(k.Required, role) || slices.Contains(k.Optional, role)
+}

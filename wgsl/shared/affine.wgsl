@@ -49,7 +49,7 @@ fn levelled(m: Affine) -> Affine {
 }
 
 // Returns 1 for an upright levelled matrix and -1 for a mirroring one. It is 0
-// for one so flat (bake.flatness) that its determinant's sign is rounding noise.
+// for one so flat (pose.flatness) that its determinant's sign is rounding noise.
 fn handedness(m: Affine) -> f32 {
     let yz = cross(m.y.xyz, m.z.xyz);
     let zx = cross(m.z.xyz, m.x.xyz);

@@ -1,7 +1,7 @@
-// Mirrors bake.countsRecord.
+// Mirrors pose.countsRecord.
 struct Counts {
     nodes: u32,
-    slots: u32,
+    entries: u32,
     weights: u32,
     frames: u32, // in this tile
     width: u32,
@@ -9,7 +9,7 @@ struct Counts {
     zero: u32, // a zero that the compiler cannot see
 }
 
-// Mirrors bake.frameRecord.
+// Mirrors pose.frameRecord.
 struct Frame {
     time: f32,
     time_rest: f32, // what float32 dropped from the time

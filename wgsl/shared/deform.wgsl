@@ -1,9 +1,9 @@
 // Morphing and skinning of one vertex, for every kernel that needs a pose.
-// Go twin: verify.Pose.Vertex.
+// Go twin: verify/skin.go.
 {{template "shared/affine.wgsl" .}}
 {{template "shared/counts.wgsl" .}}
 
-// Mirrors bake.vertexRecord.
+// Mirrors pose.vertexRecord.
 struct Vertex {
     position: vec3<f32>,
     first_morph: u32,
@@ -11,19 +11,19 @@ struct Vertex {
     end_morph: u32,
     rest: vec3<f32>, // what a relative bake takes off
     spare: f32,
-    joints: vec4<u32>, // palette slots
+    joints: vec4<u32>, // palette entries
     weights: vec4<f32>,
     tangent: vec3<f32>,
     more: u32, // where further influences start; a zero weight ends them
 }
 
-// Mirrors bake.influenceRecord.
+// Mirrors pose.influenceRecord.
 struct Influence {
-    slot: u32,
+    entry: u32,
     weight: f32,
 }
 
-// One target's offsets for one vertex. Mirrors bake.morphRecord.
+// One target's offsets for one vertex. Mirrors pose.morphRecord.
 struct Morph {
     position: vec3<f32>,
     weight: u32, // index into a frame's morph weights
@@ -31,15 +31,15 @@ struct Morph {
     tangent: vec3<f32>,
 }
 
-// The vertices that fit one binding. Mirrors bake.bandRecord.
-struct Band {
+// The vertices that fit one binding. Mirrors pose.chunkRecord.
+struct Chunk {
     first: u32,
     count: u32,
     first_row: u32,
     rows: u32,
 }
 
-@group(0) @binding(1) var<uniform> band: Band;
+@group(0) @binding(1) var<uniform> chunk: Chunk;
 @group(0) @binding(2) var<storage, read> vertices: array<Vertex>;
 @group(0) @binding(3) var<storage, read> more_influences: array<Influence>;
 @group(0) @binding(4) var<storage, read> morphs: array<Morph>;
@@ -76,11 +76,11 @@ struct Joints {
 }
 
 fn load_joints(v: Vertex, frame: u32) -> Joints {
-    let slots = frame * counts.slots + v.joints;
-    let a = palette[slots.x];
-    let b = {{if gt .Influences 1}}palette[slots.y]{{else}}a{{end}};
-    let c = {{if gt .Influences 2}}palette[slots.z]{{else}}a{{end}};
-    let d = {{if gt .Influences 3}}palette[slots.w]{{else}}a{{end}};
+    let entries = frame * counts.entries + v.joints;
+    let a = palette[entries.x];
+    let b = {{if gt .Influences 1}}palette[entries.y]{{else}}a{{end}};
+    let c = {{if gt .Influences 2}}palette[entries.z]{{else}}a{{end}};
+    let d = {{if gt .Influences 3}}palette[entries.w]{{else}}a{{end}};
     return Joints(a, b, c, d);
 }
 
@@ -102,7 +102,7 @@ fn blend(joints: Joints, v: Vertex, frame: u32) -> Affine {
 {{- end}}
 {{- if gt .Influences 4}}
     for (var i = v.more; more_influences[i].weight > 0.0; i++) {
-        sum = add_joint(sum, palette[frame * counts.slots + more_influences[i].slot], more_influences[i].weight);
+        sum = add_joint(sum, palette[frame * counts.entries + more_influences[i].entry], more_influences[i].weight);
     }
 {{- end}}
     return sum;

@@ -1,8 +1,8 @@
 // Turns values into the bits of their texels. The bits go to uint textures,
 // because drivers disagree on how a store to a float texture rounds.
-// Go twin: bake/pack.go.
+// Go twin: bake/internal/pack/pack.go.
 
-// Mirrors bake.packingRecord.
+// Mirrors pack.Record.
 struct Packing {
     bias: vec3<f32>,
     inverse_scale: vec3<f32>, // 0 on an axis that never moves

@@ -1,8 +1,8 @@
 // The parameters of a simulation, its random numbers, and where particles appear.
-// Go twin: verify/particle_birth.go.
+// Go twin: verify/particle_start.go.
 {{template "shared/noise.wgsl" .}}
 
-// Mirrors bake.flowRecord.
+// Mirrors particles.flowRecord.
 struct Flow {
     seed: u32,
     stride: f32,

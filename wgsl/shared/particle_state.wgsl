@@ -1,4 +1,4 @@
-// The particles of one band: as many as fit one binding.
+// The particles of one chunk: as many as fit one binding.
 
 // Mirrors verify.Particle.
 struct Particle {
@@ -9,13 +9,13 @@ struct Particle {
 // Set from a rebirth or a scatter until the next frame begins.
 const JUMPED: u32 = 0x80000000u;
 
-// Mirrors bake.particleBandRecord.
-struct ParticleBand {
+// Mirrors particles.particleChunkRecord.
+struct ParticleChunk {
     first: u32,
     count: u32,
 }
 
-@group(0) @binding(0) var<uniform> band: ParticleBand;
+@group(0) @binding(0) var<uniform> chunk: ParticleChunk;
 @group(0) @binding(1) var<storage, read_write> particles: array<Particle>;
 
 struct Invocation {
@@ -25,6 +25,6 @@ struct Invocation {
 }
 
 // Counts past the limit on workgroups continue in z.
-fn index_in_band(id: Invocation) -> u32 {
+fn index_in_chunk(id: Invocation) -> u32 {
     return (id.group.x + id.group.z * id.groups.x) * {{.Shape.Threads}}u + id.thread;
 }

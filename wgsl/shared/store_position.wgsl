@@ -1,5 +1,5 @@
 // Stores a position in the bake's encoding. A cell is (element column, tile row).
-// Go twin: bake.storePosition.
+// Go twin: bake/internal/pack/pack.go.
 {{template "shared/pack.wgsl" .}}
 
 @group(0) @binding(10) var<uniform> packing: Packing;
@@ -19,9 +19,10 @@ fn store_position(cell: vec2<u32>, position: vec3<f32>) {
     let bits = unorm_bits(v, 65535.0);
     textureStore(position_texture, vec2(2u * cell.x, cell.y), vec4(bits >> vec3(8u), 255u));
     textureStore(position_texture, vec2(2u * cell.x + 1u, cell.y), vec4(bits & vec3(0xffu), 255u));
-{{- else}}
+{{- else if eq .Position "f32bytes"}}
     textureStore(position_texture, vec2(3u * cell.x, cell.y), bytes_of(v.x));
     textureStore(position_texture, vec2(3u * cell.x + 1u, cell.y), bytes_of(v.y));
     textureStore(position_texture, vec2(3u * cell.x + 2u, cell.y), bytes_of(v.z));
+{{- else}}{{.NoSuchEncoding}}
 {{- end}}
 }

@@ -1,0 +1,261 @@
+// Package budget searches for the mode, encoding and frame counts that meet a
+// limit on error or on size.
+package budget
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/vatbake/vatbake/bake/internal/draft"
+	"github.com/vatbake/vatbake/bake/internal/mesh"
+	"github.com/vatbake/vatbake/bake/internal/pack"
+	"github.com/vatbake/vatbake/bake/internal/pose"
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
+)
+
+// Search keeps what it has measured, so that it can settle more than once.
+type Search struct {
+	order      *mesh.Order
+	meter      mesh.Meter
+	progress   func(clips int)
+	candidates []candidate // the fewest bytes a frame first
+	rates      []*rates    // one for each baked clip
+	// Every measurement rounds within these ranges, and then the bake too.
+	ranges   pose.Ranges
+	finished map[int]bool // the clips that some candidate has settled
+}
+
+// candidate is a mode and encoding that the request and the engine allow.
+type candidate struct {
+	Mode       *mesh.Mode
+	shortest   *vat.Manifest // its draft with the fewest frames
+	precision  schema.Precision
+	frameBytes int64
+}
+
+// Choice is a candidate with a frame rate for each clip.
+type Choice struct {
+	candidate
+	steps  []int
+	Errors []float64 // of each clip
+	Draft  *vat.Manifest
+}
+
+// Worst returns the largest of the errors.
+func (c *Choice) Worst() float64 { return slices.Max(c.Errors) }
+
+// New prepares a search among the modes that the request leaves open.
+func New(ctx context.Context, order *mesh.Order, modes []*mesh.Mode, meter mesh.Meter, progress func(clips int)) (*Search, error) {
+	s := &Search{order: order, meter: meter, progress: progress, finished: map[int]bool{}}
+	var keySteps []int
+	for i := range order.Model.Clips {
+		s.rates = append(s.rates, newRates(order.Model, i, order.Request.FPS))
+		keySteps = append(keySteps, s.rates[i].keyStep)
+	}
+	for _, mode := range modes {
+		s.addCandidates(mode)
+	}
+	if len(s.candidates) == 0 {
+		return nil, fault.Input.Errorf("no mode and encoding suit these flags")
+	}
+	slices.SortStableFunc(s.candidates, func(a, b candidate) int { return cmp.Compare(a.frameBytes, b.frameBytes) })
+	// The source's own keys nearly always hold the extremes.
+	found, err := meter.Measure(ctx, &vat.Manifest{Clips: order.Model.ClipTable(s.frameCountsAt(keySteps))}, func(int) {})
+	if err != nil {
+		return nil, err
+	}
+	s.ranges = found.Ranges
+	return s, nil
+}
+
+func (s *Search) addCandidates(mode *mesh.Mode) {
+	request, role := &s.order.Request, pack.ValueRole(mode.Kind)
+	// Asking for absolute positions makes sense only where they could be relative.
+	if cmp.Or(request.Mode, mode.Kind) != mode.Kind || request.Mode == "" && request.Absolute && !schema.KindOf(mode.Kind).Relative {
+		return
+	}
+	for _, encoding := range role.Encodings() {
+		if m, err := s.order.Draft(mode, encoding, s.frameCountsAt(make([]int, len(s.rates)))); err == nil && cmp.Or(request.Position, encoding) == encoding {
+			unpadded := *m
+			unpadded.Options.Pow2 = false
+			frameBytes := unpadded.TextureBytes() / int64(m.Layout.Pages(m.Frames())*m.Layout.FramesPerPage)
+			s.candidates = append(s.candidates, candidate{mode, m, schema.Must(role, encoding).Precision, frameBytes})
+		}
+	}
+}
+
+// measure returns the error of one clip of a choice, or stops once that is above limit.
+func (s *Search) measure(ctx context.Context, c *Choice, clip int, limit float64) (pose.Error, error) {
+	return s.rates[clip].measure(ctx, s.meter.Poser.BlendError, c.steps[clip], pack.Fit(c.shortest, c.Mode.Range(s.ranges)), limit)
+}
+
+// Settle searches until the winner's frames lie within the ranges that it was
+// measured in. It returns the winner, and the motion to bake it with.
+func (s *Search) Settle(ctx context.Context, limit float64) (*Choice, *mesh.Motion, error) {
+	for {
+		winner, err := s.choose(ctx, limit)
+		if err != nil {
+			return nil, nil, err
+		}
+		found, err := s.meter.Measure(ctx, winner.Draft, func(int) {})
+		if err != nil {
+			return nil, nil, err
+		}
+		found.Values, found.Translations = pack.Union(found.Values, s.ranges.Values), pack.Union(found.Translations, s.ranges.Translations)
+		if !winner.precision.Ranged() || winner.Mode.Range(found.Ranges) == winner.Mode.Range(s.ranges) {
+			return winner, found, nil
+		}
+		s.ranges = found.Ranges
+		for _, rates := range s.rates {
+			rates.forgetRounding()
+		}
+	}
+}
+
+func (s *Search) choose(ctx context.Context, limit float64) (winner *Choice, err error) {
+	defer s.meter.Clock.Stage("search")()
+	if limit == 0 {
+		return s.mostAccurate(ctx)
+	}
+	if winner, err = s.smallest(ctx, limit); winner != nil || err != nil {
+		return winner, err
+	}
+	return s.nearest(ctx, limit)
+}
+
+func (s *Search) frameCountsAt(steps []int) []int {
+	counts := make([]int, len(steps))
+	for i, step := range steps {
+		counts[i] = s.rates[i].frames[step]
+	}
+	return counts
+}
+
+func (s *Search) newChoice(c candidate) *Choice {
+	return &Choice{candidate: c, steps: make([]int, len(s.rates)), Errors: make([]float64, len(s.rates))}
+}
+
+// draft gives a choice its draft. That fails only above the limits of a bake.
+func (s *Search) draft(c *Choice) (err error) {
+	c.Draft, err = s.order.Draft(c.Mode, c.shortest.Options.Position, s.frameCountsAt(c.steps))
+	return err
+}
+
+// leastBytes is a choice's size before any padding.
+func (s *Search) leastBytes(c *Choice) int64 {
+	var frames int64
+	for i, step := range c.steps {
+		frames += int64(s.rates[i].frames[step])
+	}
+	return frames * c.frameBytes
+}
+
+// climb moves one clip up to the first step whose error is within limit. It
+// gives up when the choice would pass maxBytes, or rounding alone is too coarse.
+func (s *Search) climb(ctx context.Context, c *Choice, clip int, limit float64, maxBytes int64) (reached bool, err error) {
+	rates := s.rates[clip]
+	for ; c.steps[clip] < len(rates.frames) && s.leastBytes(c) <= maxBytes; c.steps[clip]++ {
+		found, err := s.measure(ctx, c, clip, limit)
+		if err != nil {
+			return false, err
+		}
+		if c.Errors[clip] = float64(found.Worst); c.Errors[clip] <= limit {
+			s.finished[clip] = true
+			s.progress(len(s.finished))
+			return true, nil
+		}
+		if float64(found.OnFrames) > limit && c.steps[clip] >= rates.keyStep {
+			break
+		}
+	}
+	return false, nil
+}
+
+// tighten returns from with every clip raised to within limit, or nil if that
+// cannot be done in maxBytes.
+func (s *Search) tighten(ctx context.Context, from *Choice, limit float64, maxBytes int64) (*Choice, error) {
+	c := &Choice{candidate: from.candidate, steps: slices.Clone(from.steps), Errors: slices.Clone(from.Errors)}
+	for clip := range s.rates {
+		if reached, err := s.climb(ctx, c, clip, limit, maxBytes); !reached {
+			return nil, err
+		}
+	}
+	if fits := s.draft(c) == nil && c.Draft.TextureBytes() <= maxBytes; !fits {
+		c = nil
+	}
+	return c, nil
+}
+
+// smallest returns the choice with the fewest bytes within limit, or nil.
+func (s *Search) smallest(ctx context.Context, limit float64) (winner *Choice, err error) {
+	bound := int64(draft.MaxTextureBytes)
+	for _, candidate := range s.candidates {
+		c, err := s.tighten(ctx, s.newChoice(candidate), limit, bound)
+		if err != nil {
+			return nil, err
+		}
+		if c != nil && (winner == nil || c.Draft.TextureBytes() < bound || c.Worst() < winner.Worst()) {
+			winner, bound = c, c.Draft.TextureBytes()
+		}
+	}
+	return winner, nil
+}
+
+// nearest returns the finest candidate at the least error it can reach. Once one
+// clip has shown how much error is unavoidable, the others need only match it.
+func (s *Search) nearest(ctx context.Context, limit float64) (*Choice, error) {
+	c := s.newChoice(slices.MinFunc(s.candidates, func(a, b candidate) int { return cmp.Compare(a.precision, b.precision) }))
+	for clip, rates := range s.rates {
+		reached, err := s.climb(ctx, c, clip, limit, draft.MaxTextureBytes)
+		if err == nil && !reached {
+			// At the top step the error is all rounding, or all that is left of blending.
+			var floor pose.Error
+			c.steps[clip] = len(rates.frames) - 1
+			floor, err = s.measure(ctx, c, clip, math.Inf(1))
+			c.Errors[clip], limit = float64(floor.Worst), max(limit, float64(floor.Worst))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if lowered, err := s.tighten(ctx, s.newChoice(c.candidate), limit, draft.MaxTextureBytes); lowered != nil || err != nil {
+		return lowered, err
+	}
+	return c, s.draft(c)
+}
+
+// worthwhile is the least gain in error that is more than noise.
+const worthwhile = 0.99
+
+// mostAccurate returns the choice with the least error within the limit on bytes, or
+// the smallest of all if none fits.
+func (s *Search) mostAccurate(ctx context.Context) (winner *Choice, err error) {
+	limit, maxBytes := math.Inf(1), s.order.Request.MaxBytes
+	for _, candidate := range s.candidates {
+		c, err := s.tighten(ctx, s.newChoice(candidate), limit, maxBytes)
+		// Long strides first, since each success is measured in full.
+		for _, gain := range []float64{0.1, 0.5, worthwhile} {
+			for next := c; next != nil && err == nil && next.Worst() > 0; {
+				if next, err = s.tighten(ctx, c, gain*c.Worst(), maxBytes); next != nil {
+					c = next
+				}
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		if c != nil {
+			if winner, limit = c, worthwhile*c.Worst(); limit == 0 {
+				break
+			}
+		}
+	}
+	if winner == nil {
+		return s.smallest(ctx, math.Inf(1))
+	}
+	return winner, nil
+}

@@ -1,0 +1,114 @@
+package mesh
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/vatbake/vatbake/bake/internal/draft"
+	"github.com/vatbake/vatbake/bake/internal/pack"
+	"github.com/vatbake/vatbake/bake/internal/pose"
+	"github.com/vatbake/vatbake/bake/internal/run"
+	"github.com/vatbake/vatbake/bake/internal/tile"
+	"github.com/vatbake/vatbake/bake/scene"
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
+	"github.com/vatbake/vatbake/verify"
+)
+
+// loopShare is how close, as a share of a clip's diagonal, its ends must be for
+// it to loop.
+const loopShare = 1e-4
+
+// Motion is a model's extent, and its clips with their bounds and loop hints.
+type Motion struct {
+	pose.Extent
+	Clips []vat.Clip
+}
+
+// Meter makes the first pass over a model.
+type Meter struct {
+	Model *pose.Model
+	Poser pose.Poser
+	Clock *run.Clock
+}
+
+// Measure measures the frames of a manifest.
+func (r Meter) Measure(ctx context.Context, m *vat.Manifest, progress func(frames int)) (*Motion, error) {
+	defer r.Clock.Stage("find the range")()
+	found, err := r.Poser.Range(ctx, m, progress)
+	if err != nil {
+		return nil, err
+	}
+	var seams []pose.Blend
+	for i, clip := range m.Clips {
+		if !pack.IsFinite(found.Clips[i]) || !pack.IsFinite(found.Values) || !pack.IsFinite(found.Translations) {
+			return nil, fault.Input.Errorf("clip %q moves vertices too far for 32-bit floats; check the scales and translations of its nodes", clip.Name)
+		}
+		seams = append(seams, pose.Blend{Clip: r.Model.Clips[i], Earlier: clip.Start, Later: clip.Start, Truth: clip.Time(clip.Frames - 1), Group: i})
+	}
+	gaps, err := r.Poser.BlendError(ctx, seams, len(seams), &pack.Rounding{Precision: schema.Exact})
+	if err != nil {
+		return nil, err
+	}
+	motion := &Motion{*found, slices.Clone(m.Clips)}
+	for i, bounds := range found.Clips {
+		motion.Clips[i].Bounds, motion.Clips[i].Loop = bounds, float64(gaps[i].Worst) <= loopShare*bounds.Diagonal()
+	}
+	return motion, nil
+}
+
+// Bake is the run.Mode of one bake of a model.
+type Bake struct {
+	Meter
+	Mode     *Mode
+	Coverage verify.Coverage
+	Progress func(frames int) // of the first pass
+	// Motion is what Measure finds, unless a budget has settled it.
+	Motion *Motion
+
+	pose   *scene.Pose
+	uvSets [][]float32
+}
+
+// Measure implements run.Mode.
+func (b *Bake) Measure(ctx context.Context, m *vat.Manifest) (_ run.Extent, err error) {
+	if b.Motion == nil {
+		if b.Motion, err = b.Meter.Measure(ctx, m, b.Progress); err != nil {
+			return run.Extent{}, err
+		}
+	}
+	b.pose, b.uvSets = b.Mode.Mesh(b.Model, m.Layout)
+	return run.Extent{Values: b.Mode.Range(b.Motion.Ranges), Clips: b.Motion.Clips}, nil
+}
+
+// Tiles implements run.Mode.
+func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
+	return b.Poser.Tiles(m, b.Mode.Packer)
+}
+
+// Checker implements run.Mode. A budget is always checked, between the frames too.
+func (b *Bake) Checker(_ context.Context, m *vat.Manifest) (run.Checker, error) {
+	subject := verify.Subject{Scene: b.Model.Scene, Manifest: m, Clips: b.Model.Clips, Mesh: verify.Mesh{Positions: b.pose.Positions, UVSets: b.uvSets}}
+	switch {
+	case draft.HasBudget(m.Options):
+		return verify.NewBlendChecker(subject), nil
+	case b.Coverage == verify.Off:
+		return nil, nil
+	}
+	return verify.NewChecker(subject, b.Coverage), nil
+}
+
+// WriteMesh implements run.Mode.
+func (b *Bake) WriteMesh(w io.Writer, m *vat.Manifest) ([]vat.Part, []string, error) {
+	placed, err := b.Model.Scene.WriteMesh(w, b.pose, b.uvSets)
+	if err != nil {
+		return nil, nil, err
+	}
+	parts := slices.Clone(m.Parts)
+	for i, part := range placed.Parts {
+		parts[i].MeshPrimitive, parts[i].FirstVertex = part.Primitive, part.FirstVertex
+	}
+	return parts, append(mirrorWarnings(b.Model, &b.Motion.Extent), placed.Warnings...), nil
+}

@@ -1,0 +1,129 @@
+package pose
+
+import (
+	"math"
+	"slices"
+
+	"github.com/vatbake/vatbake/bake/internal/pack"
+	"github.com/vatbake/vatbake/bake/scene"
+)
+
+// noParent ends a walk up the hierarchy.
+const noParent = math.MaxUint32
+
+// hierarchy is the nodes that matter to the parts, as the kernels read them.
+type hierarchy struct {
+	sources     []int          // the scene's index of each node
+	index       map[int]uint32 // the reverse
+	parents     []uint32
+	weights     []weightRecord
+	firstWeight map[int]uint32 // by the scene's index
+}
+
+func newHierarchy(s *scene.Scene, entries []Entry) *hierarchy {
+	h := &hierarchy{index: map[int]uint32{}, firstWeight: map[int]uint32{}}
+	var include func(node int) uint32
+	include = func(node int) uint32 {
+		if node < 0 {
+			return noParent
+		}
+		if _, known := h.index[node]; !known {
+			parent := include(s.Nodes[node].Parent) // first, as the pose kernel expects
+			h.parents = append(h.parents, parent)
+			h.index[node] = uint32(len(h.sources))
+			h.sources = append(h.sources, node)
+		}
+		return h.index[node]
+	}
+	for _, entry := range entries {
+		include(entry.node)
+	}
+	for _, part := range s.Parts {
+		if _, known := h.firstWeight[part.Node]; !known && len(part.Targets) > 0 {
+			h.firstWeight[part.Node] = uint32(len(h.weights))
+			for component, rest := range s.Nodes[part.Node].Weights {
+				h.weights = append(h.weights, weightRecord{include(part.Node), uint32(component), float32(rest)})
+			}
+		}
+	}
+	return h
+}
+
+// nodeRecords moves the roots so that origin becomes zero.
+func (h *hierarchy) nodeRecords(s *scene.Scene, origin [3]float64) []nodeRecord {
+	records := make([]nodeRecord, len(h.sources))
+	for i, source := range h.sources {
+		node := &s.Nodes[source]
+		var shift [3]float64
+		if node.Parent < 0 {
+			shift = origin
+		}
+		if node.Matrix != nil {
+			records[i] = nodeRecord{Rest: affineOf(node.Matrix, shift), IsMatrix: 1}
+			continue
+		}
+		for axis := range 3 {
+			records[i].Rest[scene.Translation][axis] = float32(node.Translation[axis] - shift[axis])
+			records[i].Rest[scene.Scale][axis] = float32(node.Scale[axis])
+		}
+		for c, v := range node.Rotation {
+			records[i].Rest[scene.Rotation][c] = float32(v)
+		}
+	}
+	return records
+}
+
+func (h *hierarchy) entryRecords(entries []Entry) []entryRecord {
+	records := make([]entryRecord, len(entries))
+	for i, entry := range entries {
+		records[i] = entryRecord{InverseBind: affineOf(entry.inverseBind, [3]float64{}), Node: h.index[entry.node]}
+	}
+	return records
+}
+
+func affineOf(columns *[16]float64, shift [3]float64) affine {
+	var rows affine
+	for k := range rows {
+		rows[k] = [4]float32{float32(columns[k]), float32(columns[4+k]), float32(columns[8+k]), float32(columns[12+k] - shift[k])}
+	}
+	return rows
+}
+
+// farOrigin returns the point that the kernels work around. Float32 resolves a
+// millimetre at ten kilometres, so a model that stays far away is brought home.
+// The origin is zero unless that makes every root translation smaller.
+func (h *hierarchy) farOrigin(s *scene.Scene, rest []float32) [3]float64 {
+	box := pack.EmptyBox()
+	for v := range slices.Chunk(rest, 3) {
+		pack.Widen(&box, [3]float64{float64(v[0]), float64(v[1]), float64(v[2])})
+	}
+	var origin [3]float64
+	for axis := range origin {
+		origin[axis] = float64(float32((box.Min[axis] + box.Max[axis]) / 2))
+	}
+	square := origin[0]*origin[0] + origin[1]*origin[1] + origin[2]*origin[2]
+	const farInDiagonals = 8 // nearer than this, float32 loses at most three bits
+	helps := math.Sqrt(square) > farInDiagonals*box.Diagonal()
+	consider := func(x, y, z float64) { helps = helps && 2*(x*origin[0]+y*origin[1]+z*origin[2]) >= square }
+	for _, source := range h.sources {
+		if node := &s.Nodes[source]; node.Parent < 0 && node.Matrix != nil {
+			consider(node.Matrix[12], node.Matrix[13], node.Matrix[14])
+		} else if node.Parent < 0 {
+			consider(node.Translation[0], node.Translation[1], node.Translation[2])
+		}
+	}
+	for _, clip := range s.Clips {
+		for _, channel := range clip.Channels {
+			if _, used := h.index[channel.Node]; used && movesRoot(s, &channel) {
+				for key := range channel.Times {
+					v := keyValue(&channel, channel.Values, key)
+					consider(float64(v[0]), float64(v[1]), float64(v[2]))
+				}
+			}
+		}
+	}
+	if !helps {
+		return [3]float64{}
+	}
+	return origin
+}

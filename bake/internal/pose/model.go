@@ -1,0 +1,122 @@
+// Package pose animates a model, on a GPU or on the CPU, for every mode that
+// bakes one. Kernels hold a matrix as the three rows of its 3x4 form.
+package pose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/vatbake/vatbake/bake/internal/draft"
+	"github.com/vatbake/vatbake/bake/scene"
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/text"
+)
+
+// MeshInfluences is how many joints a vertex of a playback mesh can name.
+const MeshInfluences = 4
+
+// Model is a loaded scene, and the clips chosen from it.
+type Model struct {
+	Scene   *scene.Scene
+	Rest    *scene.Pose
+	Palette *Palette
+	Clips   []int // the scene's index of each baked clip
+}
+
+// NewModel takes the clips that the selectors name, or all without any.
+func NewModel(s *scene.Scene, selectors []string) (*Model, error) {
+	m := &Model{Scene: s, Rest: s.RestPose(), Palette: newPalette(s)}
+	for _, selector := range selectors {
+		clip, err := findClip(s, selector)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(m.Clips, clip) {
+			m.Clips = append(m.Clips, clip)
+		}
+	}
+	if len(selectors) == 0 {
+		for clip := range s.Clips {
+			m.Clips = append(m.Clips, clip)
+		}
+	}
+	return m, nil
+}
+
+// findClip prefers a name, then an animation index of the model, and then the
+// place in the list of all clips.
+func findClip(s *scene.Scene, selector string) (int, error) {
+	if clip := slices.IndexFunc(s.Clips, func(c scene.Clip) bool { return c.Name == selector }); clip >= 0 {
+		return clip, nil
+	}
+	if number, err := strconv.Atoi(selector); err == nil && number >= 0 {
+		if clip := slices.IndexFunc(s.Clips, func(c scene.Clip) bool { return c.Input == 0 && c.Index == number }); clip >= 0 {
+			return clip, nil
+		}
+		if number < len(s.Clips) && s.Clips[number].Input > 0 {
+			return number, nil
+		}
+	}
+	const mostListed = 12
+	var names []string
+	for _, clip := range s.Clips[:min(len(s.Clips), mostListed)] {
+		names = append(names, strconv.Quote(clip.Name))
+	}
+	if len(s.Clips) > mostListed {
+		names = append(names, "and more that `vatbake inspect` lists")
+	}
+	return 0, &fault.Error{Kind: fault.Input, Field: "clips", Err: fmt.Errorf("no clip is called %q; there are %s", selector, text.Join(names))}
+}
+
+// FrameCounts returns the frames of each baked clip at a rate.
+func (m *Model) FrameCounts(fps vat.FrameRate) []int {
+	counts := make([]int, len(m.Clips))
+	for i, index := range m.Clips {
+		clip, rate := &m.Scene.Clips[index], float64(fps)
+		if fps == vat.SourceRate {
+			rate = min(cmp.Or(clip.KeyRate, draft.DefaultFPS), draft.HighestFPS)
+		}
+		counts[i] = vat.FrameCount(clip.Duration, rate)
+	}
+	return counts
+}
+
+// ClipTable lays the baked clips end to end.
+func (m *Model) ClipTable(frameCounts []int) []vat.Clip {
+	clips, first := make([]vat.Clip, len(m.Clips)), 0
+	for i := range clips {
+		clips[i] = m.StoredClip(i, frameCounts[i])
+		clips[i].FirstFrame = first
+		first += frameCounts[i]
+	}
+	return clips
+}
+
+// StoredClip describes one baked clip, as if it were the first.
+func (m *Model) StoredClip(i, frames int) vat.Clip {
+	clip := &m.Scene.Clips[m.Clips[i]]
+	return vat.Clip{Name: clip.Name, Index: clip.Index, Input: clip.Input, Frames: frames, Start: clip.Start, Duration: clip.Duration}
+}
+
+// moment returns the time of an overall frame, and the baked clip it is in.
+func (m *Model) moment(manifest *vat.Manifest, frame int) (at moment, baked int) {
+	baked = manifest.ClipAt(frame)
+	clip := &manifest.Clips[baked]
+	return moment{m.Clips[baked], clip.Time(frame - clip.FirstFrame)}, baked
+}
+
+// DescribeNode names a node in a message.
+func (m *Model) DescribeNode(node int) string {
+	if name := m.Scene.Nodes[node].Name; name != "" {
+		return fmt.Sprintf("nodes[%d] (%q)", node, name)
+	}
+	return fmt.Sprintf("nodes[%d]", node)
+}
+
+// DescribePart names a part in a message.
+func (m *Model) DescribePart(part int) string {
+	return fmt.Sprintf("primitive %d of %s", m.Scene.Parts[part].Primitive, m.DescribeNode(m.Scene.Parts[part].Node))
+}

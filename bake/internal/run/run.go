@@ -1,0 +1,168 @@
+// Package run is the one pipeline: measure, make tiles, check, compress, commit.
+// It alone turns a draft into a manifest.
+package run
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vatbake/vatbake/bake/internal/pack"
+	"github.com/vatbake/vatbake/bake/internal/tile"
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/outdir"
+	"github.com/vatbake/vatbake/players"
+	"github.com/vatbake/vatbake/verify"
+)
+
+// Mode is what differs between the kinds of bake. Its methods are called once
+// each, in this order, but WriteMesh runs beside the tiles. None changes a manifest.
+type Mode interface {
+	// Measure is the first pass.
+	Measure(ctx context.Context, draft *vat.Manifest) (Extent, error)
+	// Tiles prepares the second pass, which may write further files.
+	Tiles(m *vat.Manifest, write WriteFile) (tile.Source, error)
+	// Checker returns nil when the check is off.
+	Checker(ctx context.Context, m *vat.Manifest) (Checker, error)
+	// WriteMesh returns the manifest's parts, with their places in the mesh.
+	WriteMesh(w io.Writer, m *vat.Manifest) (parts []vat.Part, warnings []string, err error)
+}
+
+// Extent is how far a source moves.
+type Extent struct {
+	Values vat.Bounds // of what the texture with the range stores
+	Clips  []vat.Clip // the draft's, with their bounds and loop hints
+}
+
+// WriteFile adds a file with a checksum to the bake.
+type WriteFile func(name string, write func(io.Writer) error) error
+
+// Checker is given every frame once, from many goroutines.
+type Checker interface {
+	Check(frame int, decoded *vat.Frame)
+	Report() *verify.Report
+}
+
+// Job is one run of the pipeline.
+type Job struct {
+	Dir, Name string
+	Sources   []string // files that must be left alone
+	Draft     *vat.Manifest
+	Mode      Mode
+	InOrder   bool   // tiles must start by rising frame, as a simulation needs
+	Work      string // what making a tile is called in the timings
+	Clock     *Clock
+	// Progress is told of finished frames. Accept may refuse a checked bake before
+	// its files are moved into place. Either may be nil.
+	Progress func(frames int)
+	Accept   func(*verify.Report) error
+}
+
+// Result describes a bake that got as far as its check.
+type Result struct {
+	Manifest  *vat.Manifest
+	Check     *verify.Report // nil when the check was off
+	Warnings  []string
+	FileBytes int64
+}
+
+// Bake runs any mode. Nothing is stored unless the check passes. After a failed
+// check it returns the result as well as the error.
+func Bake(ctx context.Context, job Job) (*Result, error) {
+	stage, err := outdir.Begin(job.Dir, job.Name+vat.ManifestSuffix, job.Sources)
+	if err != nil {
+		return nil, err
+	}
+	defer stage.Abort()
+	extent, err := job.Mode.Measure(ctx, job.Draft)
+	if err != nil {
+		return nil, err
+	}
+	out := &output{dir: job.Dir, stage: stage, checksums: map[string]string{}}
+	result, err := job.write(ctx, Measured(job.Draft, extent), out)
+	if err != nil {
+		return nil, err
+	}
+	if result.Check != nil {
+		err = result.Check.Err()
+	}
+	if err == nil && job.Accept != nil {
+		err = job.Accept(result.Check)
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return result, err
+	}
+	defer job.Clock.Stage("rename")()
+	return result, commit(result, job.Name, out)
+}
+
+// Measured returns a copy of a draft with its range, bounds and loop hints.
+func Measured(draft *vat.Manifest, extent Extent) *vat.Manifest {
+	m, fitted := *draft, pack.Fit(draft, extent.Values)
+	m.Clips = extent.Clips
+	for _, texture := range []**vat.Texture{&m.Textures.Position, &m.Textures.Bone} {
+		if *texture != nil {
+			*texture = new(**texture)
+			(*texture).Bias, (*texture).Scale = &fitted.Bias, &fitted.Scale
+		}
+	}
+	return &m
+}
+
+// write is the second pass: it stages the textures and the mesh, and checks them.
+func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result, error) {
+	stop := j.Clock.Stage("upload and compile")
+	source, err := j.Mode.Tiles(m, out.writeFile)
+	stop()
+	if err != nil {
+		return nil, err
+	}
+	defer j.Clock.Stage(j.Work + ", check and write")()
+	checker, err := j.Mode.Checker(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	s := stream{manifest: m, source: source, output: out, clock: j.Clock, inOrder: j.InOrder, checker: checker, progress: j.Progress}
+	result := &Result{Manifest: new(*m)}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.run(ctx) })
+	if m.Mesh != "" {
+		group.Go(func() error {
+			defer j.Clock.Overlapped("playback mesh")()
+			return out.writeFile(m.Mesh, func(w io.Writer) (err error) {
+				result.Manifest.Parts, result.Warnings, err = j.Mode.WriteMesh(w, m)
+				return err
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if result.Manifest.Checksums = out.checksums; checker != nil {
+		result.Check = checker.Report()
+	}
+	return result, nil
+}
+
+// commit adds the engine's player and the manifest, and moves everything into place.
+func commit(result *Result, name string, out *output) error {
+	m := result.Manifest
+	files, err := players.Files(m, name)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := out.stage.WriteFile(file.Name, file.Data); err != nil {
+			return err
+		}
+		m.Player, out.bytes = append(m.Player, file.Name), out.bytes+int64(len(file.Data))
+	}
+	manifest, err := m.Encode()
+	if err != nil {
+		return err
+	}
+	result.FileBytes = out.bytes + int64(len(manifest))
+	return out.stage.Commit(manifest)
+}

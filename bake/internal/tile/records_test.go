@@ -1,0 +1,13 @@
+package tile
+
+import (
+	"testing"
+
+	"github.com/vatbake/vatbake/internal/wgsltest"
+)
+
+func TestRecordsMatchTheirWGSLStructs(t *testing.T) {
+	wgsltest.ExpectLayouts(t, map[string]any{
+		"Rows": arrangeRecord{},
+	})
+}

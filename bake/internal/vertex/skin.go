@@ -1,0 +1,58 @@
+package vertex
+
+import (
+	"math"
+
+	"github.com/vatbake/vatbake/bake/internal/kernel"
+	"github.com/vatbake/vatbake/bake/internal/pack"
+	"github.com/vatbake/vatbake/bake/internal/pose"
+	"github.com/vatbake/vatbake/bake/internal/tile"
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/gpu"
+	"github.com/vatbake/vatbake/internal/texfile"
+	"github.com/vatbake/vatbake/verify"
+	"github.com/vatbake/vatbake/wgsl"
+)
+
+// pairGap is the columns between the two vertices of an invocation.
+const pairGap = 16
+
+func skinKernel(g *pose.GPU, tiles *tile.GPU, shape wgsl.Shape) (func(c *gpu.Commands, frames int), error) {
+	m := tiles.Manifest
+	values, resources := tiles.Targets(g.ValueOrigin)
+	values["Spare"], values["UnusedSpare"] = m.Options.Spare != "", pack.UnusedSpare(m.Options.Normal)
+	values["PairGap"], values["Careful"] = pairGap, g.SawExtremes
+	bindings := g.CompileChunks("skin", shape, values, resources)
+	pairs := kernel.CeilDiv(m.Layout.Width, 2*pairGap) * pairGap
+	return func(c *gpu.Commands, frames int) {
+		for i := range g.Chunks {
+			_, rows := g.Chunks[i].Rows(m.Layout.Width)
+			c.Dispatch(bindings[i], kernel.CeilDiv(pairs, shape.X), kernel.CeilDiv(rows*kernel.CeilDiv(frames, shape.Frames), shape.Y), 1)
+		}
+	}, g.Err()
+}
+
+// skin is the Go twin of skin.wgsl. It packs one frame: positions, then any
+// normals and tangents.
+func skin(c *pose.CPU, m *vat.Manifest, at *verify.Pose, frame []texfile.Rows) {
+	encoding, rounding, unused := m.Options.Normal, pack.RoundingOf(m), pack.UnusedSpare(m.Options.Normal)
+	for p, part := range c.Scene.Parts {
+		for v := range part.Vertices {
+			column, row := m.Layout.Cell(part.Offset + v)
+			vertex := at.Vertex(p, v)
+			pack.StorePosition(&frame[0], m.Options.Position, column, row, rounding.ToRange(c.Value(vertex.Position, part.Offset+v)))
+			spare := unused
+			if m.Options.Spare != "" {
+				if spare = 0; part.Spare != nil {
+					spare = pack.UnormBits(float64(part.Spare[v]), math.MaxUint8)
+				}
+			}
+			if m.Textures.Normal != nil {
+				frame[1].Set(column, row, pack.Direction(encoding, vertex.Normal.Array(), spare))
+			}
+			if m.Textures.Tangent != nil {
+				frame[2].Set(column, row, pack.Direction(encoding, vertex.Tangent.Array(), unused))
+			}
+		}
+	}
+}
