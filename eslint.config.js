@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 // Players and the pages that test them run in a browser, and all else in Node.
-const browserFiles = ['players/web/**', 'players/templates/**', '**/page/**'];
+const browserFiles = ['players/web/**', '**/page/**'];
 
 export default [
   { ignores: ['out/', '.*/'] },

@@ -13,6 +13,8 @@ import (
 	"github.com/qmuntal/gltf/modeler"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/gputest"
+	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/players"
 )
 
@@ -52,7 +54,68 @@ func bakeStretched(t *testing.T, flags ...string) *vat.Bake {
 	return makeBake(t, append([]string{"bake", writeStretchedModel(t, "node", "clip"), "--fps", "6"}, flags...)...)
 }
 
-func TestDecodersMatchGo(t *testing.T) {
+// expectDecodersAgree plays a bake in every shader language, and builds its shaders in JavaScript.
+func expectDecodersAgree(t *testing.T, bake *vat.Bake) {
+	r := newRig(t, bake)
+	for _, h := range hosts {
+		if err := r.compare(r.run(t, r.compile(t, h.language, h.source(t, r)), h.importer), h.importer); err != nil {
+			t.Errorf("%s: %v", h.name, err)
+		}
+	}
+	decoder, err := players.Decoder(players.GLSL, &r.Manifest, "vec4 vatFetch(int role, int page, ivec2 texel) { return vec4(0.0); }")
+	check(t, err)
+	runTool(t, "glslangValidator", writeTemp(t, "es.vert", "#version 300 es\n"+decoder+"void main() {}"))
+	expectRuntimeAgrees(t, bake)
+}
+
+// Each row goes through the GPU's encoder, the Go decoder and the tolerance of a
+// full check, and then through every shader. A new row fails until all are written.
+func TestEveryEncoding(t *testing.T) {
+	adapter := gputest.Device(t).Adapter.Backend
+	for _, row := range schema.Encodings {
+		t.Run(row.Roles[0]+" "+row.Name, func(t *testing.T) {
+			build, flags := bakeStretched, "--position "+row.Name
+			switch vat.Role(row.Roles[0]) {
+			case vat.RoleNormal:
+				flags = "--tangents --normal " + row.Name
+			case vat.RoleBone:
+				flags += " --mode bone"
+			case vat.RoleAge:
+				build, flags = bakeSparks, ""
+			}
+			if row.Spare != 0 {
+				flags += " --spare _AO"
+			}
+			bake := build(t, append(strings.Fields(flags), "--verify", "full", "--adapter", adapter)...)
+			for _, role := range row.Roles {
+				if texture := bake.Textures.Get(vat.Role(role)); texture == nil || string(texture.Encoding) != row.Name {
+					t.Fatalf("the bake's %s texture is %+v", role, texture)
+				}
+			}
+			expectDecodersAgree(t, bake)
+		})
+	}
+}
+
+func TestAnEncodingWithoutABranchIsRefused(t *testing.T) {
+	manifest := bakeStretched(t).Manifest
+	table := schema.Encodings
+	t.Cleanup(func() { schema.Encodings = table })
+	schema.Encodings = append(slices.Clone(table), schema.Encoding{Roles: []string{"position"}, Name: "new", Shader: "unwritten"})
+	for _, encoding := range []vat.Encoding{"unlisted", "new", vat.Oct8} {
+		manifest.Textures.Position.Encoding = encoding
+		if _, err := players.WGSLDecoder(&manifest); !strings.Contains(fmt.Sprint(err), string(encoding)) {
+			t.Errorf("%s: the decoder gave %v", encoding, err)
+		}
+		for _, manifest.Options.Engine = range players.Engines() {
+			if _, err := players.Files(&manifest, "a"); !strings.Contains(fmt.Sprint(err), string(encoding)) {
+				t.Errorf("%s: %s gave %v", encoding, manifest.Options.Engine, err)
+			}
+		}
+	}
+}
+
+func TestDecodersMatchGoOnPagesAndRanges(t *testing.T) {
 	for _, test := range []struct {
 		bake  func(*testing.T, ...string) *vat.Bake
 		flags string
@@ -69,17 +132,11 @@ func TestDecodersMatchGo(t *testing.T) {
 		{bakeSparks, "--position f16 --max-size 48", true},
 	} {
 		t.Run(test.flags, func(t *testing.T) {
-			r := newRig(t, test.bake(t, strings.Fields(test.flags)...))
-			if pages := r.Layout.Pages(r.Frames()); test.paged && pages < 2 {
+			bake := test.bake(t, strings.Fields(test.flags)...)
+			if pages := bake.Layout.Pages(bake.Frames()); test.paged && pages < 2 {
 				t.Fatalf("the bake has %d page, so no blend crosses two", pages)
 			}
-			for _, h := range hosts {
-				if err := r.compare(r.run(t, r.compile(t, h.language, h.source(t, r)), h.importer), h.importer); err != nil {
-					t.Errorf("%s: %v", h.name, err)
-				}
-			}
-			runTool(t, "glslangValidator", writeTemp(t, "es.vert", "#version 300 es\n"+players.Decoder(&r.Manifest, players.GLSL,
-				"vec4 vatFetch(int role, int page, ivec2 texel) { return vec4(0.0); }")+"void main() {}"))
+			expectDecodersAgree(t, bake)
 		})
 	}
 }

@@ -45,7 +45,7 @@ var ktx2, images = []string{"ktx2"}, []string{"exr", "png"}
 var engines = map[string]engine{
 	"three":   {files: three.files, containers: ktx2, compress: "none", maxSize: desktopSize, defaultSize: phoneSize},
 	"babylon": {files: babylon.files, containers: ktx2, compress: "none", maxSize: desktopSize, defaultSize: phoneSize, uvSets: 6},
-	"webgpu":  {files: webgpuFiles, containers: ktx2, compress: "none", maxSize: webgpuSize},
+	"webgpu":  {files: webgpu.files, containers: ktx2, compress: "none", maxSize: webgpuSize},
 	"godot": {
 		files: godotFiles, containers: images, maxSize: desktopSize, uvSets: schema.EditorUVSets, cards: schema.MostCards,
 		refused: map[vat.Encoding]string{vat.Unorm16: "Godot cuts 16-bit PNGs to 8 bits"},

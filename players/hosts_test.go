@@ -80,14 +80,16 @@ func (r *rig) uv(n int) string {
 	return fmt.Sprintf("vertices[v + %d].%s", 3+set/2, [...]string{"xy", "zw"}[set%2])
 }
 
-func wgslKernel(_ *testing.T, r *rig) string {
+func wgslKernel(t *testing.T, r *rig) string {
 	fetch := r.declarations() + "fn vatFetch(role: i32, page: i32, texel: vec2<i32>) -> vec4<f32> {\n" +
 		r.eachPage("if (role == %[3]s && page == %[4]d) { return textureLoad(%[2]s, texel, 0); }\n") + "return vec4<f32>(); }"
 	sets := r.uv(0) + ", vec4<f32>(), vec4<f32>()"
 	if r.Kind == vat.KindBone {
 		sets = fmt.Sprintf("vec2<f32>(), vec4<f32>(%s, %s), vec4<f32>(%s, %s)", r.uv(0), r.uv(1), r.uv(2), r.uv(3))
 	}
-	return players.Decoder(&r.Manifest, players.WGSL, fetch) + fmt.Sprintf(`
+	decoder, err := players.Decoder(players.WGSL, &r.Manifest, fetch)
+	check(t, err)
+	return decoder + fmt.Sprintf(`
 fn data(k: i32, y: u32) -> vec4<f32> { return textureLoad(instances, vec2<i32>(k, i32(y)), 0); }
 @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
 	let v = i32(id.x) * 7;

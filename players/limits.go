@@ -90,7 +90,7 @@ func Check(m *vat.Manifest) error {
 		return nil
 	}
 	e, err := find(m.Options.Engine)
-	switch {
+	switch err = cmp.Or(err, checkEncodings(m)); {
 	case err != nil:
 		return err
 	case m.Mesh == "" && e.cards > 0:

@@ -3,9 +3,12 @@
 package players
 
 import (
+	"embed"
 	"maps"
+	"path"
 	"slices"
 	"strings"
+	"text/template"
 
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
@@ -36,4 +39,31 @@ func find(name string) (engine, error) {
 		return engine{}, fault.Input.Errorf("unknown ‹engine› %q: use %s", name, strings.Join(Engines(), ", "))
 	}
 	return target, nil
+}
+
+// Scripts among these find the manifest by their own path and read it when they
+// run, so no name from a model is ever written into code.
+//
+//go:embed decoder templates web
+var sources embed.FS
+
+func source(name string) string {
+	text, err := sources.ReadFile(name)
+	if err != nil {
+		panic(err) // Every name comes from this package.
+	}
+	return string(text)
+}
+
+// fill executes the template at a path below templates/.
+func fill(name string, data any) (string, error) {
+	parsed, err := template.New(path.Base(name)).
+		Funcs(template.FuncMap{"godotUV": godotUV}).
+		ParseFS(sources, "templates/"+name, "templates/*.tmpl")
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = parsed.Execute(&text, data)
+	return text.String(), err
 }

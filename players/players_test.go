@@ -3,6 +3,7 @@ package players_test
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,8 +12,6 @@ import (
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/players"
 )
-
-var shaderEngines = []string{"godot", "unity", "unreal", "webgpu"}
 
 func TestConfigureRefusesWhatAnEngineCorrupts(t *testing.T) {
 	for _, test := range []struct {
@@ -66,14 +65,16 @@ func TestNamesNeverReachCode(t *testing.T) {
 	model := writeStretchedModel(t, hostile, hostile)
 	bake := makeBake(t, "bake", model, "--engine", "unreal")
 	runUnrealScript(t, bake)
-	for _, engine := range shaderEngines {
+	for _, engine := range players.Engines() {
 		manifest := bake.Manifest
 		manifest.Options.Engine = engine
 		files, err := players.Files(&manifest, hostile)
 		check(t, err)
 		for _, file := range files {
-			// Unity's identifier keeps the letters and digits of the bake's name.
-			if strings.Contains(unityID.ReplaceAllString(string(file.Data), ""), marker) {
+			// Unity's identifier keeps the letters and digits of the bake's name, and an
+			// example's imports have it percent-encoded.
+			text := strings.ReplaceAll(string(file.Data), url.QueryEscape(hostile), "")
+			if strings.Contains(unityID.ReplaceAllString(text, ""), marker) {
 				t.Errorf("%s: %q holds a name", engine, file.Name)
 			}
 		}

@@ -12,6 +12,8 @@ import (
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/gputest"
+	"github.com/vatbake/vatbake/internal/schema"
+	"github.com/vatbake/vatbake/internal/texfile"
 )
 
 // rig holds what is needed to play one bake on an adapter and on the CPU.
@@ -50,12 +52,12 @@ func readPage(t *testing.T, bake *vat.Bake, role vat.Role, index int) pageImage 
 	check(t, err)
 	page := pageImage{fmt.Sprint(role, index), role, index, width, height, "rgba32float", make([]float32, 4*width*height)}
 	for i := range page.samples {
-		switch bake.Textures.Get(role).Encoding {
-		case vat.F32:
+		switch schema.Must(role, bake.Textures.Get(role).Encoding).Sample {
+		case texfile.Float:
 			page.samples[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
-		case vat.F16:
+		case texfile.Half:
 			page.samples[i] = float16.Frombits(binary.LittleEndian.Uint16(data[2*i:])).Float32()
-		case vat.Unorm16:
+		case texfile.Uint16:
 			page.samples[i] = float32(binary.LittleEndian.Uint16(data[2*i:])) / math.MaxUint16
 		default:
 			page.samples[i], page.format = float32(data[i])/math.MaxUint8, "rgba8unorm"

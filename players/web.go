@@ -1,51 +1,69 @@
 package players
 
 import (
-	"embed"
 	"fmt"
 	"net/url"
-	"regexp"
-	"strconv"
+	"path"
 	"strings"
+	"sync"
+
+	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/vatbake/vatbake/bake/vat"
 )
 
-// These are plain modules, not templates, so that ESLint and TypeScript can check
-// them. They read the manifest when they run: no name from a model is in code.
-//
-//go:embed web
-var webSources embed.FS
-
-// webEngine is a WebGL 2 engine, whose player is in the folder web/NAME.
-type webEngine struct {
-	name, title string
-	// packages are the arguments of npm install, and imports the page's import map.
-	packages, imports string
+// webPlayer is the player in a folder of web/. Its modules are the same for every
+// bake, and read the manifest when they run: no name from a model is in code.
+type webPlayer struct {
+	Title string
+	// Packages are the arguments of npm install, and Imports the page's import map.
+	Packages, Imports string
+	language          language
+	modules           func() ([]api.OutputFile, error) // the player and the example
 }
 
-var three = webEngine{
-	name: "three", title: "three.js", packages: "three@0.188",
-	imports: `{"three": "./node_modules/three/build/three.module.js", "three/addons/": "./node_modules/three/examples/jsm/"}`,
+var (
+	three = webPlayer{
+		Title: "three.js", Packages: "three@0.188", language: glsl, modules: bundle("web/three/player.js", "web/three/example.js"),
+		Imports: `{"three": "./node_modules/three/build/three.module.js", "three/addons/": "./node_modules/three/examples/jsm/"}`,
+	}
+	babylon = webPlayer{
+		Title: "Babylon.js", Packages: "@babylonjs/core@9 @babylonjs/loaders@9", language: glsl, modules: bundle("web/babylon/player.js", "web/babylon/example.js"),
+		Imports: `{"@babylonjs/": "./node_modules/@babylonjs/"}`,
+	}
+	webgpu = webPlayer{Title: "WebGPU", Imports: "{}", language: wgsl, modules: bundle("web/webgpu/player.js", "web/webgpu/example.js")}
+)
+
+// webStages names, by language, the file of web/shaders that feeds the decoder.
+var webStages = map[vat.Kind]map[string]string{
+	vat.KindVertex:    {"glsl": "vertex", "wgsl": "mesh"},
+	vat.KindBone:      {"glsl": "bone", "wgsl": "mesh"},
+	vat.KindParticles: {"glsl": "particles", "wgsl": "particles"},
 }
 
-var babylon = webEngine{
-	name: "babylon", title: "Babylon.js", packages: "@babylonjs/core@9 @babylonjs/loaders@9",
-	imports: `{"@babylonjs/": "./node_modules/@babylonjs/"}`,
-}
-
-func (e webEngine) files(m *vat.Manifest, name string) ([]File, error) {
+func (p webPlayer) files(m *vat.Manifest, name string) ([]File, error) {
+	extension := p.language.extension
+	shader, err := p.language.decoder(m, p.language.arrayFetch(m))
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range []string{"instance", webStages[m.Kind][extension]} {
+		shader += "\n" + source("web/shaders/"+part+"."+extension)
+	}
+	modules, err := p.modules()
+	if err != nil {
+		return nil, err
+	}
 	// This leaves no character that means anything to a URL, to HTML or in a string.
 	stem := "./" + strings.ReplaceAll(url.QueryEscape(name), "+", "%20") + ".vat"
-	page := strings.NewReplacer("{{title}}", e.title, "{{packages}}", e.packages, "{{imports}}", e.imports,
-		"{{stem}}", stem, "{{count}}", strconv.Itoa(exampleCount(m)))
-	example := strings.Replace(webModule(e.name+"/example.js"), "'./player.js'", "'"+stem+".js'", 1)
-	return []File{
-		{Name: name + ".vat.js", Data: []byte(webModule(e.name + "/player.js"))},
-		{Name: name + ".vat.glsl", Data: []byte(Decoder(m, GLSL, webFetch(m)) + "\n" + webSource(webVertexStage[m.Kind]))},
-		{Name: name + ".vat.html", Data: []byte(page.Replace(webSource("example.html")))},
-		{Name: name + ".vat.example.js", Data: []byte(example)},
-	}, nil
+	page, err := fill("example.html", map[string]any{"Player": p, "Stem": stem, "Count": exampleCount(m)})
+	file := func(extension, text string) File { return File{name + ".vat." + extension, []byte(text)} }
+	player, html := file("js", string(modules[0].Contents)), file("html", page)
+	example := file("example.js", strings.Replace(string(modules[1].Contents), playerImport, stem+".js", 1))
+	if p.language == wgsl { // manifests list the files, each engine's in the order of its first release
+		return []File{file(extension, shader), player, example, html}, err
+	}
+	return []File{player, file(extension, shader), html, example}, err
 }
 
 // exampleCount returns the size of the example's crowd: a square, of no more
@@ -63,40 +81,35 @@ func exampleCount(m *vat.Manifest) int {
 	return columns * columns
 }
 
-// webVertexStage names the file that feeds the decoder from vertex attributes.
-var webVertexStage = map[vat.Kind]string{vat.KindVertex: "vertex.glsl", vat.KindBone: "bone.glsl", vat.KindParticles: "particles.glsl"}
+// playerImport is how an example imports its player, which it does not hold.
+const playerImport = "./player.js"
 
-// webFetch returns a vatFetch over one texture array a role, with a layer a page,
-// and the instance data that both engines bind.
-func webFetch(m *vat.Manifest) string {
-	var samplers, branches strings.Builder
-	for _, role := range m.Textures.Roles() {
-		sampler, load := "sampler2DArray", fmt.Sprintf("texelFetch(vat_%s, ivec3(texel, page), 0)", role)
-		if m.Textures.Get(role).Encoding == vat.Unorm16 { // WebGL 2 has 16-bit integers only unnormalised
-			sampler, load = "usampler2DArray", "vec4("+load+") / 65535.0"
+// bundle makes one file of each module and its imports, on first use.
+func bundle(modules ...string) func() ([]api.OutputFile, error) {
+	return sync.OnceValues(func() ([]api.OutputFile, error) {
+		result := api.Build(api.BuildOptions{
+			EntryPoints: modules, Bundle: true, Format: api.FormatESModule, Outdir: "unwritten",
+			Banner:  map[string]string{"js": "// Written by vatbake. Its docs/web.md and docs/engines.md describe the player."},
+			Loader:  map[string]api.Loader{".glsl": api.LoaderText, ".wgsl": api.LoaderText},
+			Plugins: []api.Plugin{{Name: "embedded", Setup: serveSources}},
+		})
+		if len(result.Errors) > 0 {
+			return nil, fmt.Errorf("bundling %s: %s", modules[0], result.Errors[0].Text)
 		}
-		fmt.Fprintf(&samplers, "uniform highp %s vat_%s;\n", sampler, role)
-		fmt.Fprintf(&branches, "\tif (role == %s) {\n\t\treturn %s;\n\t}\n", constantName(string(role)), load)
-	}
-	return webSource("instance.glsl") + samplers.String() +
-		"\nvec4 vatFetch(int role, int page, ivec2 texel) {\n" + branches.String() + "\treturn vec4(0.0);\n}\n"
-}
-
-// sharedImport matches the lines that import from, and export from, a shared file.
-var sharedImport = regexp.MustCompile(`(?m)(?:^(?:im|ex)port \{.*\} from '\.\./(\w+\.js)';\r?\n)+`)
-
-// webModule returns a module with the code that both engines share in place of
-// its import, so that users get one file.
-func webModule(name string) string {
-	return sharedImport.ReplaceAllStringFunc(webSource(name), func(lines string) string {
-		return "\n" + webSource(sharedImport.FindStringSubmatch(lines)[1])
+		return result.OutputFiles, nil
 	})
 }
 
-func webSource(name string) string {
-	text, err := webSources.ReadFile("web/" + name)
-	if err != nil {
-		panic(err) // Every name comes from this file or from an embedded one.
-	}
-	return string(text)
+// serveSources has esbuild read the embedded files, and leave imports of engines alone.
+func serveSources(build api.PluginBuild) {
+	build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+		if args.Importer != "" && (args.Path == playerImport || !strings.HasPrefix(args.Path, ".")) {
+			return api.OnResolveResult{Path: args.Path, External: true}, nil
+		}
+		return api.OnResolveResult{Path: path.Join(path.Dir(args.Importer), args.Path), Namespace: "vatbake"}, nil
+	})
+	build.OnLoad(api.OnLoadOptions{Filter: "."}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+		data, err := sources.ReadFile(args.Path)
+		return api.OnLoadResult{Contents: new(string(data)), Loader: api.LoaderDefault}, err
+	})
 }

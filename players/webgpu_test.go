@@ -1,11 +1,15 @@
 package players_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -81,59 +85,133 @@ func mismatch(got, want, may []bool) float64 {
 	return differing / set
 }
 
-type picture struct{ Covered, Shadowed []bool }
-
-func drawInChromium(t *testing.T, bake *vat.Bake, view camera, instances []instance) []picture {
-	testenv.NodePackage(t, "puppeteer-core")
-	server := httptest.NewServer(http.FileServer(http.Dir(bake.Dir)))
-	defer server.Close()
-	var shots []map[string]any
-	for _, one := range instances {
-		shots = append(shots, map[string]any{"clock": clock, "track": one.Track, "previous": one.Previous, "fade": one.Fade})
-	}
-	request, err := json.Marshal(map[string]any{
-		"side": pictureSide, "viewProjection": view.matrix(), "shots": shots,
-		"particleSize": spritePixels * 2 * view.radius / pictureSide,
-	})
-	check(t, err)
-	page := server.URL + "/" + url.PathEscape(bake.Name) + ".vat.html?count=2"
-	var pictures []picture
-	check(t, json.Unmarshal(runTool(t, "node", "testdata/webgpu.js", testenv.Tool(t, "chromium"), page, string(request)), &pictures))
-	return pictures
+// take is one load of a player, and what it then draws.
+type take struct {
+	URL            string      `json:"url,omitempty"`
+	ViewProjection [16]float64 `json:"viewProjection"`
+	ParticleSize   float64     `json:"particleSize"`
+	Shots          []shot      `json:"shots"`
 }
 
-func TestWebGPUPlayerInChromium(t *testing.T) {
+// shot is an instance, drawn when the player's clock reads Epoch + clock.
+type shot struct {
+	instance
+	Epoch float64
+}
+
+// result has a picture for each shot, or the error of load.
+type result struct {
+	Pictures []struct{ Covered, Shadowed []bool }
+	Error    string
+}
+
+// site serves bakes from one origin.
+type site struct {
+	*httptest.Server
+	folders *http.ServeMux
+	count   int
+}
+
+func newSite(t *testing.T) *site {
+	folders := http.NewServeMux()
+	s := &site{Server: httptest.NewServer(folders), folders: folders}
+	t.Cleanup(s.Close)
+	return s
+}
+
+// add returns the address of a bake's files, up to and with ".vat".
+func (s *site) add(bake *vat.Bake) string {
+	s.count++
+	prefix := fmt.Sprintf("/%d/", s.count)
+	s.folders.Handle(prefix, http.StripPrefix(prefix, http.FileServer(http.Dir(bake.Dir))))
+	return s.URL + prefix + url.PathEscape(bake.Name) + ".vat"
+}
+
+// drawInChromium opens a bake's example page, and gives each take to its module.
+func drawInChromium(t *testing.T, stem string, takes ...take) (results []result) {
+	testenv.NodePackage(t, "puppeteer-core")
+	request, err := json.Marshal(map[string]any{"side": pictureSide, "clock": clock, "takes": takes})
+	check(t, err)
+	check(t, json.Unmarshal(runTool(t, "node", "testdata/webgpu.js", testenv.Tool(t, "chromium"), stem+".html?count=2", string(request)), &results))
+	return results
+}
+
+// shoot frames a bake's last clip, held and then fading.
+func shoot(bake *vat.Bake, url string) (camera, take) {
+	last := len(bake.Clips) - 1
+	box, seconds := bake.Clips[last].Bounds, float32(bake.Clips[last].Duration)
+	view := camera{add(box.Min, add(box.Max, box.Min, -1), 0.5), box.Diagonal() / 2}
+	held := instance{Track: [4]float32{float32(last), 0.45 * seconds, 0, once}}
+	fading := instance{[4]float32{float32(last), 0.71*seconds - clock, 1, loop}, [4]float32{0, 0.1, 0, once}, [4]float32{clock - 0.25, 0.5}}
+	// After three years a float32 counts in steps of 8 seconds. Then the clock is set back.
+	shots := []shot{{held, 0}, {fading, 0}, {held, 1e8}, {fading, 1e8}, {held, 0}, {fading, 0}}
+	return view, take{url, view.matrix(), spritePixels * 2 * view.radius / pictureSide, shots}
+}
+
+func expectPictures(t *testing.T, bake *vat.Bake, got result) {
 	// A rasteriser snaps vertices to 1/16 of a pixel or finer, which moves a few
 	// of an outline's pixels.
 	const snap, allowed = 1.0 / 16, 0.01
-	for flags, build := range map[string]func(*testing.T, ...string) *vat.Bake{
-		"--position unorm16 --max-size 160": bakeCreature,
-		"--mode bone --position f32":        bakeCreature,
-		"--max-size 48":                     bakeSparks,
-	} {
-		t.Run(flags, func(t *testing.T) {
-			bake := build(t, strings.Fields("--engine webgpu "+flags)...)
-			last := len(bake.Clips) - 1
-			box, seconds := bake.Clips[last].Bounds, float32(bake.Clips[last].Duration)
-			view := camera{add(box.Min, add(box.Max, box.Min, -1), 0.5), box.Diagonal() / 2}
-			instances := []instance{
-				{Track: [4]float32{float32(last), 0.45 * seconds, 0, once}},
-				{[4]float32{float32(last), 0.71*seconds - clock, 1, loop}, [4]float32{0, 0.1, 0, once}, [4]float32{clock - 0.25, 0.5}},
-			}
-			e := newExpectation(t, bake)
-			pictures := drawInChromium(t, bake, view, instances)
-			for i, one := range instances {
-				// A sprite is nearly all outline, so its rim may go either way.
-				want, may := silhouette(t, e, view, one, spritePixels/2-snap), silhouette(t, e, view, one, spritePixels/2+snap)
-				share, other := mismatch(pictures[i].Covered, want, may), mismatch(pictures[1-i].Covered, want, may)
-				if bake.Kind != vat.KindParticles {
-					share = math.Max(share, mismatch(pictures[i].Shadowed, want, may))
-				}
-				t.Logf("pixels that differ: %.2f%%, and %.0f%% at another time", 100*share, 100*other)
-				if !(share <= allowed && other > 10*allowed) {
-					t.Errorf("the picture of %+v must match, and only at its own time", one)
-				}
-			}
+	if got.Error != "" {
+		t.Fatal(got.Error)
+	}
+	e := newExpectation(t, bake)
+	view, told := shoot(bake, "")
+	for i, one := range told.Shots {
+		// A sprite is nearly all outline, so its rim may go either way.
+		want, may := silhouette(t, e, view, one.instance, spritePixels/2-snap), silhouette(t, e, view, one.instance, spritePixels/2+snap)
+		share, other := mismatch(got.Pictures[i].Covered, want, may), mismatch(got.Pictures[i^1].Covered, want, may)
+		if bake.Kind != vat.KindParticles {
+			share = math.Max(share, mismatch(got.Pictures[i].Shadowed, want, may))
+		}
+		t.Logf("pixels that differ: %.2f%%, and %.0f%% at another time", 100*share, 100*other)
+		if !(share <= allowed && other > 10*allowed) {
+			t.Errorf("the picture of %+v in a bake for %s must match, and only at its own time", one, bake.Options.Engine)
+		}
+	}
+}
+
+// Each module plays its own bake, and one of another kind that has no WGSL file.
+func TestWebGPUPlayerInChromium(t *testing.T) {
+	kinds := []struct {
+		build func(*testing.T, ...string) *vat.Bake
+		flags string
+	}{{bakeCreature, "--position unorm16 --max-size 160"}, {bakeCreature, "--mode bone --position f32"}, {bakeSparks, "--max-size 48"}}
+	for i, kind := range kinds {
+		t.Run(kind.flags, func(t *testing.T) {
+			next, s := kinds[(i+1)%len(kinds)], newSite(t)
+			own := kind.build(t, strings.Fields("--engine webgpu "+kind.flags)...)
+			other := next.build(t, strings.Fields("--engine three "+next.flags)...)
+			_, first := shoot(own, "")
+			_, second := shoot(other, s.add(other)+".json")
+			results := drawInChromium(t, s.add(own), first, second)
+			expectPictures(t, own, results[0])
+			expectPictures(t, other, results[1])
 		})
+	}
+}
+
+func TestWebGPUPlayerChecksWhatItLoads(t *testing.T) {
+	s := newSite(t)
+	var takes []take
+	damages := []struct{ file, from, to, want string }{
+		{"vat.json", `"version": 1`, `"version": 2`, "not a version 1 manifest"},
+		{"vat.json", `"encoding": "f16"`, `"encoding": "f32"`, "does not match the manifest"},
+		{"position.0.ktx2", "KTX 20", "", "not uncompressed KTX2"},
+		{"vat.wgsl", "fn vertexMain", "fn edited", "vertexMain"}, // which shows that edits take effect
+	}
+	for _, damage := range damages {
+		bake := bakeStretched(t, "--engine", "webgpu")
+		path := filepath.Join(bake.Dir, bake.Name+"."+damage.file)
+		data, err := os.ReadFile(path)
+		check(t, err)
+		check(t, os.WriteFile(path, bytes.Replace(data, []byte(damage.from), []byte(damage.to), 1), 0o644))
+		takes = append(takes, take{URL: s.add(bake) + ".json"})
+	}
+	results := drawInChromium(t, s.add(bakeStretched(t, "--engine", "webgpu")), takes...)
+	for i, damage := range damages {
+		if !strings.Contains(results[i].Error, damage.want) {
+			t.Errorf("%+v: got %q", damage, results[i].Error)
+		}
 	}
 }

@@ -1,16 +1,19 @@
-// Opens the example page of a WebGPU player in Chromium, then draws each shot
+// Opens the example page of a WebGPU player in Chromium, then draws each take's shots
 // offscreen. Prints, for each, which pixels are covered and which are shadowed.
-// Usage: node webgpu.js CHROMIUM PAGE_URL SHOTS_JSON
+// Usage: node webgpu.js CHROMIUM PAGE_URL REQUEST_JSON
 /// <reference types="@webgpu/types" />
 /* global document, location, window, GPUBufferUsage, GPUMapMode, GPUTextureUsage */
 import process from 'node:process';
 import puppeteer from 'puppeteer-core';
 
-/** @typedef {{ clock: number, track: number[], previous: number[], fade: number[] }} Shot */
+/**
+ * @typedef {{ Epoch: number, Track: number[], Previous: number[], Fade: number[] }} Shot
+ * @typedef {{ url?: string, viewProjection: number[], particleSize: number, shots: Shot[] }} Take
+ */
 
-/** @param {{ side: number, viewProjection: number[], particleSize: number, shots: Shot[] }} request */
-async function draw({ side, viewProjection, particleSize, shots }) {
-  /** @type {typeof import('../templates/webgpu/player.js')} */
+/** @param {number} side @param {number} clock @param {Take} take */
+async function draw(side, clock, { url, viewProjection, particleSize, shots }) {
+  /** @type {typeof import('../web/webgpu/player.js')} */
   const { VatPlayer } = await import(location.pathname.replace(/html$/, 'js'));
   const adapter = await navigator.gpu.requestAdapter();
   if (!adapter) throw new Error('Chromium has no WebGPU adapter');
@@ -19,7 +22,7 @@ async function draw({ side, viewProjection, particleSize, shots }) {
   const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
   const [color, depth, shadow] = /** @type {const} */ (['rgba8unorm', 'depth24plus', 'depth32float'])
     .map((format) => device.createTexture({ size: [side, side], format, usage }));
-  const player = await VatPlayer.load(device, { format: 'rgba8unorm', count: 2 });
+  const player = await VatPlayer.load(device, { format: 'rgba8unorm', count: 2, url });
   Object.assign(player, { particleSize, particleColor: [100, 100, 100] });
   player.setMatrix(0, [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1e6, 0, 0, 1]); // so that only the second instance shows
   /** @type {(texture: GPUTexture) => GPURenderPassDepthStencilAttachment} */
@@ -40,12 +43,14 @@ async function draw({ side, viewProjection, particleSize, shots }) {
   }
 
   const pictures = [];
-  for (const { clock, track, previous, fade } of shots) {
-    player.clock = fade[0];
+  for (const { Epoch: epoch, Track: track, Previous: previous, Fade: fade } of shots) {
+    player.clock = epoch + fade[0];
     for (const [clip, offset, speed, mode] of [previous, track]) {
-      player.play(1, clip, { mode, speed, fade: fade[1], time: offset + speed * player.clock });
+      player.play(1, clip, { mode, speed, fade: fade[1], time: offset + speed * fade[0] });
     }
-    player.clock = clock;
+    player.clock = NaN; // as in a first frame without a time, which must leave no trace
+    player.update({ viewProjection });
+    player.clock = epoch + clock;
     player.update({ viewProjection, sunProjection: viewProjection });
     const encoder = device.createCommandEncoder();
     /** @type {GPURenderPassColorAttachment[]} */
@@ -59,9 +64,10 @@ async function draw({ side, viewProjection, particleSize, shots }) {
     device.queue.submit([encoder.finish()]);
     pictures.push({ covered: await read(color, Uint32Array, (v) => v !== 0), shadowed: await read(shadow, Float32Array, (v) => v < 1) });
   }
+  player.destroy();
   const error = await device.popErrorScope();
   if (error) throw new Error(error.message);
-  return pictures;
+  return { pictures };
 }
 
 const [executablePath, url, request] = process.argv.slice(2);
@@ -82,11 +88,13 @@ try {
     window.requestAnimationFrame = (frame) => (left-- > 0 ? request(frame) : 0);
   });
   await page.goto(url);
-  await page.waitForFunction(() => !document.querySelector('p')?.textContent.startsWith('Loading'), { polling: 50, timeout: 0 });
-  const pictures = await page.evaluate(draw, JSON.parse(request));
-  const message = await page.$eval('p', (element) => element.textContent);
-  if (failures.length > 0 || !message.startsWith('Click')) throw new Error([message, ...failures].join('\n'));
-  process.stdout.write(JSON.stringify(pictures));
+  await page.waitForFunction(() => !document.querySelector('#status')?.textContent.startsWith('Loading'), { polling: 50, timeout: 0 });
+  const { side, clock, takes } = JSON.parse(request);
+  const results = [];
+  for (const take of takes) results.push(await page.evaluate(draw, side, clock, take).catch((error) => ({ error: error.message })));
+  const message = await page.$eval('#status', (element) => element.textContent);
+  if (failures.length > 0 || !/^( Add \?count=.*)?$/.test(message)) throw new Error([message, ...failures].join('\n'));
+  process.stdout.write(JSON.stringify(results));
 } finally {
   await browser.close();
 }

@@ -1,10 +1,4 @@
-/**
- * @typedef {object} Player What this page needs of a VatPlayer.
- * @property {number} count
- * @property {{min: number[], max: number[]}} bounds
- * @property {{kind: string, clips: {name: string, duration: number}[]}} manifest
- * @property {(instance: number, clip: number, options: object) => void} play
- */
+/** @typedef {Pick<import('./crowd.js').Crowd, 'count' | 'bounds' | 'manifest' | 'play'>} Player */
 
 const status = /** @type {HTMLElement} */ (document.querySelector('#status'));
 // Steps of the golden ratio spread the phases evenly.
@@ -15,10 +9,13 @@ const FADE_SECONDS = 0.4;
 export function run(start) {
   const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
   const count = Number(new URLSearchParams(location.search).get('count') ?? document.body.dataset.count);
-  start(canvas, count).catch((error) => {
-    status.textContent = error.message;
-    console.error(error);
-  });
+  start(canvas, count).catch(report);
+}
+
+/** @param {{message: string}} error */
+export function report(error) {
+  status.textContent = error.message;
+  console.error(error);
 }
 
 /** Returns a place (x, z) on a grid for each instance, and the extent of them all. @param {Player} player */
@@ -35,7 +32,7 @@ export function arrange({ count, bounds: { min, max } }) {
 }
 
 /** Starts a mix of clips, and adds a button that fades to each. @param {Player} player @param {number} mode */
-export function addControls(player, mode) {
+export function addControls(player, mode, hint = '') {
   const { clips, kind } = player.manifest;
   const playAll = (/** @type {(instance: number) => number} */ clipOf, fade = FADE_SECONDS) => {
     for (let i = 0; i < player.count; i++) {
@@ -45,7 +42,7 @@ export function addControls(player, mode) {
   const addButton = (/** @type {string} */ textContent, /** @type {() => void} */ onclick) =>
     status.parentElement?.append(Object.assign(document.createElement('button'), { textContent, onclick }));
   playAll((i) => i % clips.length, 0);
-  status.textContent = 'Drag to orbit.';
+  status.textContent = hint;
   if (kind !== 'particles') status.append(' Add ?count=1000 to the address for another crowd.');
   if (clips.length < 2) return;
   addButton('Mixed', () => playAll((i) => i % clips.length));

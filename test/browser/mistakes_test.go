@@ -41,7 +41,7 @@ func TestMistakesGetClearErrors(t *testing.T) {
 			{Options: object{}, Play: []any{0, "Wave"}, want: `no clip "Wave"`},
 			{Options: object{}, Play: []any{0, 0, object{"mode": "loop"}}, want: "one of Mode"},
 			{Options: object{"url": bake.url("glb")}, want: "not a version 1 manifest"},
-			{Options: object{"url": engine("godot").bake(t, model).url("json")}, want: "not baked with --engine three or babylon"},
+			{Options: object{"url": engine("godot").bake(t, model).url("json")}, want: "not uncompressed KTX2; bake again with --engine"},
 			// SwiftShader's textures end at 8192.
 			{Options: object{"url": e.bake(t, model, "--fps", "9000", "--max-size", "16384").url("json")}, want: "--max-size 8192"},
 			{Options: damaged(os.Remove), want: "status 404"},

@@ -1,6 +1,8 @@
 package browser_test
 
 import (
+	"bytes"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -94,6 +96,35 @@ func TestBoneMode(t *testing.T) {
 		model := creature(t)
 		bake := e.bake(t, model, "--mode", "bone", "--clip", "Walk", "--max-size", "64")
 		e.expectFrames(t, take{View: framing(bake.Clips[0].Bounds), Shadow: "sun"}, bake, model, 0, 7)
+	})
+}
+
+// Bakes for WebGPU have no GLSL file, so their shaders come from their manifests.
+func TestOneModulePlaysOtherBakes(t *testing.T) {
+	eachEngine(t, func(t *testing.T, e engine) {
+		model := creature(t)
+		own := e.bake(t, signs(t, "signs"))
+		for maker, flags := range map[engine][]string{
+			"webgpu": {"--position unorm16 --normal oct8 --max-size 96", "--mode bone"},
+			"three":  {"--position split16"},
+		} {
+			for _, flags := range flags {
+				other := maker.bake(t, model, append(strings.Fields(flags), "--clip", "Walk")...)
+				scene, moment := take{Manifest: other.url("json"), Repaint: true, View: framing(other.Clips[0].Bounds)}, at(0, 7.5/30)
+				expectMatch(t, flags, e.drawBake(t, scene, own, moment)[0], e.drawSource(t, scene, model, moment)[0])
+			}
+		}
+	})
+}
+
+func TestEditsToTheShaderFileTakeEffect(t *testing.T) {
+	eachEngine(t, func(t *testing.T, e engine) {
+		model := signs(t, "signs")
+		bake := e.bake(t, model, "--clip", "turn", "--position", "f32")
+		shader, err := os.ReadFile(bake.stem + ".glsl")
+		check(t, err)
+		check(t, os.WriteFile(bake.stem+".glsl", bytes.Replace(shader, []byte("time / entry.z"), []byte("0.4 / entry.z"), 1), 0o644))
+		e.expectMoments(t, take{View: signsView}, bake, model, moment{"held by the edit", at(0, 0), at(turn, 0.4)})
 	})
 }
 

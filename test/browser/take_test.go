@@ -18,6 +18,7 @@ import (
 // take is a scene to draw several times. testdata/page/take.js has its twin.
 type take struct {
 	URL          string  `json:"url"`
+	Manifest     string  `json:"manifest,omitempty"`
 	View         view    `json:"view"`
 	Shadow       string  `json:"shadow"`
 	RightHanded  bool    `json:"rightHanded"`

@@ -58,7 +58,7 @@ type pageCache struct {
 	next   int     // the layer that was filled longest ago
 }
 
-// arrayFormats are what players.WGSLFetch expects.
+// arrayFormats are what players.WGSLDecoder expects.
 var arrayFormats = [...]gpu.TextureFormat{texfile.Uint8: "rgba8unorm", texfile.Uint16: "rgba16uint", texfile.Half: "rgba16float", texfile.Float: "rgba32float"}
 
 // newPageCache makes room for the pages in use, of which a draw reads up to

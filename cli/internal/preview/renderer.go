@@ -46,7 +46,11 @@ func newRenderer(p *Preview, s *studio) (r *renderer, err error) {
 	r.layers = s.arena.Upload(gpu.Bytes(r.cache.layers))
 	s.resources["members"], s.resources["layers"] = r.members, r.layers
 
-	decoder := players.Decoder(m, players.WGSL, players.WGSLFetch(m, 0)) + shaders("play")
+	decoder, err := players.WGSLDecoder(m)
+	if err != nil {
+		return nil, err
+	}
+	decoder += shaders("play")
 	if p.mesh != nil {
 		r.passes = p.meshPasses(s, decoder)
 	} else {

@@ -1,4 +1,4 @@
-// Written by vatbake. Shows a crowd in Babylon.js.
+// Shows a crowd in Babylon.js.
 import { ArcRotateCamera } from '@babylonjs/core/Cameras/arcRotateCamera.js';
 import { Engine } from '@babylonjs/core/Engines/engine.js';
 import { DirectionalLight } from '@babylonjs/core/Lights/directionalLight.js';
@@ -37,7 +37,7 @@ run(async (canvas, count) => {
   const crowd = await VatPlayer.load(scene, { count });
   const extent = arrange(crowd);
   extent.places.forEach(([x, z], i) => crowd.setMatrix(i, Matrix.Translation(x, 0, z)));
-  addControls(crowd, Mode.LOOP);
+  addControls(crowd, Mode.LOOP, 'Drag to orbit.');
   // The bounds are in glTF's space, whose X a left-handed scene mirrors.
   const center = Vector3.FromArray(extent.center).multiplyByFloats(-1, 1, 1);
   if (crowd.manifest.kind !== 'particles') addSunAndGround(scene, crowd, center, extent);

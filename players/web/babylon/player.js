@@ -1,4 +1,4 @@
-// Written by vatbake. Plays a bake in Babylon.js's WebGL 2 engine.
+// Plays a bake in Babylon.js's WebGL 2 engine.
 import { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import { BoundingInfo } from '@babylonjs/core/Culling/boundingInfo.js';
 import { Constants } from '@babylonjs/core/Engines/constants.js';
@@ -17,8 +17,10 @@ import '@babylonjs/core/Shaders/ShadersInclude/instancesDeclaration.js';
 import '@babylonjs/core/Shaders/ShadersInclude/instancesVertex.js';
 import { registerBuiltInGLTFExtensions } from '@babylonjs/loaders/glTF/2.0/Extensions/dynamic.js';
 import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
-import { Crowd, SPRITE, lookupAttributes, makeCards, readBake } from '../shared.js';
-export { Mode } from '../shared.js';
+import { lookupSets } from '../bake.js';
+import { Crowd } from '../crowd.js';
+import { SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
+export { Mode } from '../crowd.js';
 
 /**
  * @import { Effect } from '@babylonjs/core/Materials/effect.js'
@@ -60,8 +62,6 @@ export class VatPlayer extends Crowd {
   #shaderClock = 0;
   /** @type {Map<string, RawTexture2DArray>} */
   #textures = new Map();
-  /** @type {{dispose(): void}[]} */
-  #owned = [];
   #gltfSpace;
 
   /**
@@ -74,13 +74,13 @@ export class VatPlayer extends Crowd {
   static async load(scene, { count = 1, url, basis = false } = {}) {
     const { _gl: gl } = /** @type {{_gl?: unknown}} */ (scene?.getEngine?.() ?? {});
     if (!(gl instanceof WebGL2RenderingContext)) throw new TypeError('vatbake: this player needs a Scene on a WebGL 2 Engine');
-    const { manifest, meshUrl, decoder, textures } = await readBake(gl, url);
+    const { manifest, meshUrl, shader, textures } = await readForWebGL(gl, url);
     const player = new VatPlayer(manifest, count, scene);
-    player.#decoder = decoder;
+    player.#decoder = shader;
     try {
       for (const { sampler, type, texels, width, height, layers } of textures) {
         const format = type === 'short' ? Constants.TEXTUREFORMAT_RGBA_INTEGER : Constants.TEXTUREFORMAT_RGBA;
-        player.#textures.set(sampler, player.#own(new RawTexture2DArray(
+        player.#textures.set(sampler, player.own(new RawTexture2DArray(
           texels, width, height, layers, format, scene, false, false, Constants.TEXTURE_NEAREST_SAMPLINGMODE, TEXTURE_TYPES[type])));
       }
       if (manifest.kind === 'particles') player.#addParticles(scene);
@@ -97,7 +97,7 @@ export class VatPlayer extends Crowd {
   constructor(manifest, count, scene) {
     super(manifest, count);
     /** Moves the whole crowd. */
-    this.root = this.#own(new TransformNode('vatbake', scene));
+    this.root = this.own(new TransformNode('vatbake', scene));
     this.#gltfSpace = new TransformNode('glTF space', scene);
     this.#gltfSpace.parent = this.root;
     // The glTF loader mirrors X in the same way.
@@ -130,25 +130,20 @@ export class VatPlayer extends Crowd {
    */
   animate(material) {
     const code = { CUSTOM_VERTEX_DEFINITIONS: this.#decoder, CUSTOM_VERTEX_UPDATE_POSITION: UPDATE };
-    const lookup = this.manifest.kind === 'bone' ? ['vatJoints', 'vatWeights'] : ['vatCell'];
+    const lookup = lookupSets(this.manifest).map(([name]) => name);
     new VatPlugin(material, this.root.uniqueId, {
       code, attributes: [...lookup, ...this.tracks.map(({ name }) => name)], samplers: [...this.#textures.keys()],
       bind: (effect) => this.#bind(effect),
     });
     // A standalone wrapper also casts the shadow of a mesh that no camera has seen yet.
-    material.shadowDepthWrapper = this.#own(new ShadowDepthWrapper(material, material.getScene(), { standalone: true }));
+    material.shadowDepthWrapper = this.own(new ShadowDepthWrapper(material, material.getScene(), { standalone: true }));
     return material;
   }
 
   /** Removes from the scene all that load() added. */
   dispose() {
-    for (const resource of this.#owned.splice(0).reverse()) resource.dispose();
-  }
-
-  /** @template {{dispose(): void}} T @param {T} resource */
-  #own(resource) {
-    this.#owned.push(resource);
-    return resource;
+    for (const resource of [...this.owned].reverse()) resource.dispose();
+    this.owned.clear();
   }
 
   /** @param {Effect} effect */
@@ -161,7 +156,7 @@ export class VatPlayer extends Crowd {
   async #addModel(scene, url, basis) {
     registerBuiltInGLTFExtensions();
     const gltf = { customRootNode: null, extensionOptions: { KHR_texture_basisu: { enabled: basis } } };
-    const model = this.#own(await LoadAssetContainerAsync(url, scene, { pluginExtension: '.glb', pluginOptions: { gltf } }));
+    const model = this.own(await LoadAssetContainerAsync(url, scene, { pluginExtension: '.glb', pluginOptions: { gltf } }));
     model.addAllToScene();
     for (const node of model.getNodes()) node.parent ??= this.#gltfSpace;
     for (const material of model.materials) this.animate(material);
@@ -194,7 +189,7 @@ export class VatPlayer extends Crowd {
     const mesh = new Mesh('particles', scene, this.#gltfSpace);
     mesh.setVerticesData(VertexBuffer.PositionKind, corners);
     mesh.setIndices(indices);
-    const material = mesh.material = this.#own(new ShaderMaterial('particles', scene, {
+    const material = mesh.material = this.own(new ShaderMaterial('particles', scene, {
       vertexSource: `attribute vec3 position;
         uniform mat4 view;
         uniform mat4 projection;

@@ -1,4 +1,4 @@
-// Written by vatbake. Shows a crowd in three.js.
+// Shows a crowd in three.js.
 import * as THREE from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import { RoomEnvironment } from 'three/addons/environments/RoomEnvironment.js';
@@ -32,7 +32,7 @@ run(async (canvas, count) => {
   scene.add(crowd.root);
   const extent = arrange(crowd);
   extent.places.forEach(([x, z], i) => crowd.setMatrix(i, new THREE.Matrix4().makeTranslation(x, 0, z)));
-  addControls(crowd, Mode.LOOP);
+  addControls(crowd, Mode.LOOP, 'Drag to orbit.');
   if (crowd.manifest.kind !== 'particles') addSunAndGround(scene, renderer, extent);
 
   const camera = new THREE.PerspectiveCamera(45, 1, extent.radius / 100, extent.radius * 100);

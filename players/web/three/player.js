@@ -1,8 +1,9 @@
-// Written by vatbake. Plays a bake in three.js's WebGLRenderer.
+// Plays a bake in three.js's WebGLRenderer.
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { Crowd, SPRITE, lookupAttributes, makeCards, readBake } from '../shared.js';
-export { Mode } from '../shared.js';
+import { Crowd } from '../crowd.js';
+import { SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
+export { Mode } from '../crowd.js';
 
 /** @typedef {THREE.Object3D & {geometry: THREE.BufferGeometry, material: THREE.Material}} Part */
 
@@ -32,8 +33,6 @@ export class VatPlayer extends Crowd {
   #uniforms = { vatClock: { value: 0 }, vatSize: { value: 0 }, vatColor: { value: this.particleColor } };
   #instanceMatrix = new THREE.InstancedBufferAttribute(this.matrices, 16);
   #trackAttributes = this.tracks.map(({ values, size }) => new THREE.InstancedBufferAttribute(values, size));
-  /** @type {Set<{dispose(): void}>} */
-  #owned = new Set();
 
   /**
    * Loads a bake. `url` is its manifest, by default the one beside this file.
@@ -44,13 +43,13 @@ export class VatPlayer extends Crowd {
   static async load(renderer, { count = 1, url, loader = new GLTFLoader() } = {}) {
     const gl = renderer?.getContext?.();
     if (!(gl instanceof WebGL2RenderingContext) || 'backend' in renderer) throw new TypeError('vatbake: this player needs a WebGLRenderer');
-    const { manifest, meshUrl, decoder, textures } = await readBake(gl, url);
+    const { manifest, meshUrl, shader, textures } = await readForWebGL(gl, url);
     const player = new VatPlayer(manifest, count);
-    player.#decoder = decoder;
+    player.#decoder = shader;
     if (manifest.kind === 'particles') player.#addParticles();
     else player.#addModel((await loader.loadAsync(meshUrl)).scene);
     for (const { sampler, type, texels, width, height, layers } of textures) {
-      const texture = player.#own(new THREE.DataArrayTexture(texels, width, height, layers));
+      const texture = player.own(new THREE.DataArrayTexture(texels, width, height, layers));
       texture.type = TEXTURE_TYPES[type];
       texture.format = type === 'short' ? THREE.RGBAIntegerFormat : THREE.RGBAFormat;
       texture.needsUpdate = true;
@@ -99,13 +98,7 @@ export class VatPlayer extends Crowd {
   /** Leaves the scene, and frees all that load() put on the GPU. */
   dispose() {
     this.root.removeFromParent();
-    for (const resource of this.#owned) resource.dispose();
-  }
-
-  /** @template {{dispose(): void}} T @param {T} resource */
-  #own(resource) {
-    this.#owned.add(resource);
-    return resource;
+    for (const resource of this.owned) resource.dispose();
   }
 
   /** @param {THREE.Object3D} model */
@@ -117,9 +110,9 @@ export class VatPlayer extends Crowd {
       // Directions that were not baked would stay in the rest pose: the faces give better ones.
       const flat = kind === 'vertex' && !textures.normal;
       const staleTangents = kind === 'vertex' && !textures.tangent && geometry.hasAttribute('tangent');
-      if (!this.#owned.has(material)) {
-        this.#own(this.animate(material));
-        for (const value of Object.values(material)) if (value instanceof THREE.Texture) this.#own(value);
+      if (!this.owned.has(material)) {
+        this.own(this.animate(material));
+        for (const value of Object.values(material)) if (value instanceof THREE.Texture) this.own(value);
         material.flatShading ||= flat;
         // GLTFLoader does the same for a mesh without tangents.
         if (staleTangents) for (const scale of [material.normalScale, material.clearcoatNormalScale]) scale?.setY(-scale.y);
@@ -130,8 +123,8 @@ export class VatPlayer extends Crowd {
       const part = this.#addPart(source);
       part.castShadow = part.receiveShadow = source instanceof THREE.Mesh;
       // The renderer copies each part's alpha map to these, so parts cannot share them.
-      part.customDepthMaterial = this.#own(this.animate(new THREE.MeshDepthMaterial()));
-      part.customDistanceMaterial = this.#own(this.animate(new THREE.MeshDistanceMaterial()));
+      part.customDepthMaterial = this.own(this.animate(new THREE.MeshDepthMaterial()));
+      part.customDistanceMaterial = this.own(this.animate(new THREE.MeshDistanceMaterial()));
     });
   }
 
@@ -151,7 +144,7 @@ export class VatPlayer extends Crowd {
     const { corners, indices } = makeCards(this.manifest.elements);
     const geometry = new THREE.BufferGeometry()
       .setAttribute('position', new THREE.BufferAttribute(corners, 3)).setIndex(new THREE.BufferAttribute(indices, 1));
-    const material = this.#own(new THREE.ShaderMaterial({
+    const material = this.own(new THREE.ShaderMaterial({
       uniforms: this.#uniforms,
       blending: THREE.AdditiveBlending, transparent: true, depthWrite: false, side: THREE.DoubleSide,
       vertexShader: `#include <common>
@@ -178,7 +171,7 @@ export class VatPlayer extends Crowd {
   #addPart(source) {
     const part = source instanceof THREE.Mesh ? this.#instanceMesh(source) : this.#instanceLinesOrPoints(source);
     this.tracks.forEach(({ name }, i) => part.geometry.setAttribute(name, this.#trackAttributes[i]));
-    this.#own(part.geometry);
+    this.own(part.geometry);
     part.name = source.name;
     this.parts.push(part);
     this.root.add(part);
@@ -188,7 +181,7 @@ export class VatPlayer extends Crowd {
   /** @param {Part} source */
   #instanceMesh({ geometry, material }) {
     setBounds(geometry, this.bounds);
-    const mesh = this.#own(new THREE.InstancedMesh(geometry, material, this.count));
+    const mesh = this.own(new THREE.InstancedMesh(geometry, material, this.count));
     mesh.instanceMatrix = this.#instanceMatrix;
     return mesh;
   }

@@ -65,7 +65,7 @@ function build({ view: { center, radius, from, floor }, shadow, rightHanded }) {
 /** @param {Take} take */
 export async function drawBake(take) {
   const { scene, shadows, shoot, matrixOf } = build(take);
-  const player = await (await importPlayer(take.url)).VatPlayer.load(scene, { count: take.shots[0].actors.length });
+  const player = await (await importPlayer(take.url)).VatPlayer.load(scene, { count: take.shots[0].actors.length, url: take.manifest });
   player.particleSize = take.particleSize;
   player.particleColor.set(1, 1, 1);
   for (const part of player.parts) {

@@ -6,13 +6,14 @@
  * @typedef {{actors: Actor[], wait: number}} Shot
  * @typedef {object} Take
  * @property {string} url A player's module, or a source model.
+ * @property {string} [manifest] Another bake than the module's own.
  * @property {{center: number[], radius: number, from: number[], floor: number}} view In glTF's space.
  * @property {'' | 'sun' | 'lamp'} shadow The light that casts one on a floor.
  * @property {boolean} rightHanded
  * @property {boolean} repaint Swaps the materials for a plain one.
  * @property {number} particleSize
  * @property {Shot[]} shots
- * @typedef {import('../../../../players/web/shared.js').Crowd & {update(seconds: number): void}} Player
+ * @typedef {import('../../../../players/web/crowd.js').Crowd & {update(seconds: number): void}} Player
  */
 
 export const canvas = Object.assign(document.createElement('canvas'), { width: 256, height: 256 });

@@ -44,7 +44,7 @@ function build({ view: { center, radius, from, floor }, shadow }) {
 /** @param {Take} take */
 export async function drawBake(take) {
   const { scene, shoot, strike } = build(take);
-  const player = await (await importPlayer(take.url)).VatPlayer.load(renderer, { count: take.shots[0].actors.length });
+  const player = await (await importPlayer(take.url)).VatPlayer.load(renderer, { count: take.shots[0].actors.length, url: take.manifest });
   player.particleSize = take.particleSize;
   player.particleColor.set(0xffffff);
   if (take.repaint) for (const part of player.parts) part.material = player.animate(plain());

@@ -1,25 +1,18 @@
 package players
 
 import (
-	"bytes"
-	"embed"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
-	"path"
+	"regexp"
 	"slices"
 	"strconv"
-	"text/template"
 
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/internal/schema"
 )
 
-// Scripts among these find the manifest by their own path and read it when they
-// run, so no name from a model is ever written into code.
-//
-//go:embed templates
-var templates embed.FS
-
-// view is what an engine's templates are filled in from.
+// view is what an editor's templates are filled in from.
 type view struct {
 	*vat.Manifest
 	// Decoder is the bake's decoder, with the engine's vatFetch.
@@ -76,35 +69,68 @@ func (v view) Sets() []int {
 	return sets
 }
 
-// fill executes the template at a path below templates/.
-func (v view) fill(name string) (string, error) {
-	parsed, err := template.New(path.Base(name)).
-		Funcs(template.FuncMap{"godotUV": godotUV}).
-		ParseFS(templates, "templates/"+name, "templates/*.tmpl")
+// files fills each template FOLDER/player.EXT into a file NAME.vat.EXT, with the
+// vatFetch of FOLDER/fetch.LANGUAGE.
+func (v view) files(name, folder string, l language, extensions ...string) ([]File, error) {
+	fetch, err := fill(folder+"/fetch."+l.extension, v)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	var text bytes.Buffer
-	err = parsed.Execute(&text, v)
-	return text.String(), err
-}
-
-// withDecoder sets v.Decoder, with vatFetch from the named template.
-func (v view) withDecoder(language Language, fetchTemplate string) (view, error) {
-	fetch, err := v.fill(fetchTemplate)
-	v.Decoder = Decoder(v.Manifest, language, fetch)
-	return v, err
-}
-
-// files fills each template FOLDER/player.EXT into a file NAME.vat.EXT.
-func (v view) files(name, folder string, extensions ...string) ([]File, error) {
+	if v.Decoder, err = l.decoder(v.Manifest, fetch); err != nil {
+		return nil, err
+	}
 	var files []File
 	for _, extension := range extensions {
-		text, err := v.fill(folder + "/player." + extension)
+		text, err := fill(folder+"/player."+extension, v)
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, File{Name: name + ".vat." + extension, Data: []byte(text)})
 	}
 	return files, nil
+}
+
+func godotFiles(m *vat.Manifest, name string) ([]File, error) {
+	v := view{Manifest: m}
+	files, err := v.files(name, "godot", glsl, "gdshader", "gd", "glb.import")
+	if err != nil {
+		return nil, err
+	}
+	for _, page := range v.Pages() {
+		files = append(files, File{Name: page.File + ".import", Data: []byte(source("templates/godot/texture.import"))})
+	}
+	return files, nil
+}
+
+// godotUV names the shader input in which Godot's glTF importer puts a UV set.
+func godotUV(set int) string {
+	if set < 2 {
+		return [...]string{"UV", "UV2"}[set]
+	}
+	return fmt.Sprintf("CUSTOM%d.%s", set/2-1, [...]string{"xy", "zw"}[set%2])
+}
+
+func unityFiles(m *vat.Manifest, name string) ([]File, error) {
+	id, err := identifier(m, name)
+	if err != nil {
+		return nil, err
+	}
+	return view{Manifest: m, ID: id}.files(name, "unity", hlsl, "shader", "hlsl", "cs")
+}
+
+var notInIdentifier = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// identifier names a bake's class and shader, which share one namespace with
+// the whole project. The manifest is hashed too, since bakes in different
+// folders may have the same name.
+func identifier(m *vat.Manifest, name string) (string, error) {
+	content := *m
+	content.Player = nil
+	data, err := json.Marshal(content)
+	sum := sha256.Sum256(append(data, name...))
+	return fmt.Sprintf("Vat_%.40s_%x", notInIdentifier.ReplaceAllString(name, "_"), sum[:4]), err
+}
+
+func unrealFiles(m *vat.Manifest, name string) ([]File, error) {
+	return view{Manifest: m}.files(name, "unreal", hlsl, "ush", "py")
 }

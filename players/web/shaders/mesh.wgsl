@@ -1,64 +1,3 @@
-// Written by vatbake. The decoder comes first and can be used alone; the stages
-// after it are those that the module beside this file draws with.
-
-{{.Decoder}}
-struct Scene {
-	viewProjection: mat4x4<f32>,
-	// Takes world space to the clip space of the shadow map.
-	sunProjection: mat4x4<f32>,
-	toSun: vec3<f32>,
-	clock: f32,
-	particleColor: vec3<f32>,
-	particleSize: f32,
-}
-
-struct Instance {
-	// Rotation, translation and a scale that is the same on all axes.
-	model: mat4x4<f32>,
-	track: vec4<f32>,
-	previous: vec4<f32>,
-	fade: vec4<f32>,
-}
-
-@group(1) @binding(0) var<uniform> scene: Scene;
-@group(1) @binding(1) var<storage, read> instances: array<Instance>;
-
-fn animate(mesh: VatInput, number: u32) -> VatVertex {
-	let one = instances[number];
-	var moved = vatPlayTracks(mesh, one.track, one.previous, one.fade.xy, scene.clock);
-	moved.position = (one.model * vec4<f32>(moved.position, 1.0)).xyz;
-	moved.normal = (one.model * vec4<f32>(moved.normal, 0.0)).xyz;
-	moved.tangent = (one.model * vec4<f32>(moved.tangent, 0.0)).xyz;
-	return moved;
-}
-
-struct Pixel {
-	@builtin(position) clip: vec4<f32>,
-	@location(0) position: vec3<f32>,
-	@location(1) normal: vec3<f32>,
-	@location(2) uv: vec2<f32>,
-	@location(3) color: vec4<f32>,
-}
-{{if .Particles}}
-// One instance of a four-vertex strip for each particle of each copy.
-@vertex
-fn vertexMain(@builtin(vertex_index) corner: u32, @builtin(instance_index) number: u32) -> Pixel {
-	let count = {{.Elements}}u;
-	var mesh = VatInput();
-	mesh.lookup = vatLookup(i32(number % count));
-	let moved = animate(mesh, number / count);
-	let uv = vec2<f32>(f32(corner & 1u), f32(corner >> 1u)) - 0.5;
-	let axes = transpose(scene.viewProjection);
-	let position = moved.position + (normalize(axes[0].xyz) * uv.x + normalize(axes[1].xyz) * uv.y) * scene.particleSize;
-	let color = vec4<f32>(scene.particleColor, 1.0 - moved.age);
-	return Pixel(scene.viewProjection * vec4<f32>(position, 1.0), position, vec3<f32>(0.0), uv, color);
-}
-
-@fragment
-fn fragmentMain(pixel: Pixel) -> @location(0) vec4<f32> {
-	return vec4<f32>(pixel.color.rgb * pixel.color.a * max(1.0 - 2.0 * length(pixel.uv), 0.0), 0.0);
-}
-{{- else}}
 struct Material {
 	color: vec4<f32>,
 	alphaCutoff: f32,
@@ -122,4 +61,3 @@ fn fragmentMain(pixel: Pixel, @builtin(front_facing) front: bool) -> @location(0
 	let ambient = 0.3;
 	return vec4<f32>(color.rgb * (ambient + (1.0 - ambient) * sunlit * max(dot(normal, scene.toSun), 0.0)), 1.0);
 }
-{{- end}}

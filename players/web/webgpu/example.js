@@ -1,8 +1,8 @@
-// Written by vatbake. The example page's script: a crowd, a sun and a camera.
+// Shows a crowd with plain WebGPU.
 /// <reference types="@webgpu/types" />
+import { Mode, VatPlayer } from './player.js';
+import { addControls, arrange, report, run } from '../demo.js';
 
-const message = /** @type {HTMLElement} */ (document.querySelector('p'));
-const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
 /** @type {(a: number[], b: number[]) => number} */
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 /** @type {(v: number[]) => number[]} */
@@ -10,10 +10,7 @@ const unit = (v) => v.map((x) => x / Math.hypot(...v));
 
 /**
  * An orthographic view of a sphere from the direction `back`, as a column-major matrix.
- * @param {number[]} center
- * @param {number} radius
- * @param {number[]} back
- * @param {number} aspect
+ * @param {number[]} center @param {number} radius @param {number[]} back @param {number} aspect
  */
 function viewOf(center, radius, back, aspect) {
   const right = unit([back[2], 0, -back[0]]);
@@ -25,40 +22,20 @@ function viewOf(center, radius, back, aspect) {
   return [0, 1, 2, 3].flatMap((column) => [...rows.map((row) => row[column]), column === 3 ? 1 : 0]);
 }
 
-/**
- * Puts the crowd on a grid, and returns the sphere around it.
- * @param {import('./player.js').VatPlayer} player
- * @param {number} mode
- * @returns {[number[], number]}
- */
-function arrange(player, mode) {
-  const { bounds: { min, max }, manifest: { clips }, count } = player;
-  const side = Math.ceil(Math.sqrt(count));
-  const spacing = Math.max(max[0] - min[0], max[2] - min[2]);
-  for (let i = 0; i < count; i++) {
-    const [x, z] = [i % side, Math.floor(i / side)].map((cell) => (cell - (side - 1) / 2) * spacing);
-    player.setMatrix(i, [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, 0, z, 1]);
-    // Steps of the golden ratio spread the phases evenly.
-    player.play(i, i % clips.length, { mode, time: (i * 0.618034 % 1) * clips[i % clips.length].duration });
-  }
-  return [min.map((low, axis) => (low + max[axis]) / 2), Math.hypot(side * spacing, max[1] - min[1], side * spacing) / 2];
-}
-
-async function start() {
-  /** @type {typeof import('./player.js')} */
-  const { VatPlayer, Mode } = await import(import.meta.url.replace(/\.example\.js$/, '.js'));
+run(async (canvas, count) => {
   const adapter = await navigator.gpu?.requestAdapter();
   if (!adapter) throw new Error('This browser has no WebGPU here. It needs localhost or HTTPS.');
   const device = await adapter.requestDevice();
-  device.addEventListener('uncapturederror', ({ error }) => { message.textContent = error.message; });
+  device.addEventListener('uncapturederror', ({ error }) => report(error));
   const format = /** @type {GPUTextureFormat} */ (`${navigator.gpu.getPreferredCanvasFormat()}-srgb`);
   const context = /** @type {GPUCanvasContext} */ (canvas.getContext('webgpu'));
   context.configure({ device, format: navigator.gpu.getPreferredCanvasFormat(), viewFormats: [format] });
   const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.TEXTURE_BINDING;
   const shadowMap = device.createTexture({ size: [2048, 2048], format: 'depth32float', usage }).createView();
-  const count = Math.max(1, parseInt(new URLSearchParams(location.search).get('count') ?? '') || Number(canvas.dataset.count));
   const player = await VatPlayer.load(device, { format, count, shadowMap });
-  const [center, radius] = arrange(player, Mode.LOOP);
+  const { places, center, radius } = arrange(player);
+  places.forEach(([x, z], i) => player.setMatrix(i, [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, 0, z, 1]));
+  addControls(player, Mode.LOOP);
   const toSun = unit([0.5, 0.8, 0.4]);
   /** @type {(view: GPUTextureView) => GPURenderPassDepthStencilAttachment} */
   const cleared = (view) => ({ view, depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store' });
@@ -92,13 +69,5 @@ async function start() {
     device.queue.submit([encoder.finish()]);
     requestAnimationFrame(frame);
   }
-
-  canvas.addEventListener('click', () => {
-    const clip = Math.floor(Math.random() * player.manifest.clips.length);
-    for (let i = 0; i < count; i++) player.play(i, clip, { mode: Mode.LOOP, fade: 0.5, time: Math.random() });
-  });
-  message.textContent = 'Click to crossfade to a random clip.';
   requestAnimationFrame(frame);
-}
-
-start().catch((error) => { message.textContent = error.message; });
+});

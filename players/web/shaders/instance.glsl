@@ -3,4 +3,3 @@ attribute vec4 vatTrack;
 attribute vec4 vatPrevious;
 attribute vec2 vatFade;
 uniform float vatClock;
-

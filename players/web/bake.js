@@ -1,0 +1,99 @@
+// Reads a bake's files, for every engine.
+import { buildShader, listTextures } from './shader.js';
+
+/**
+ * @import { Language } from './shader.js'
+ * @typedef {{min: number[], max: number[]}} Box
+ * @typedef {{name: string, firstFrame: number, frames: number, duration: number, loop: boolean, bounds: Box}} Clip
+ * @typedef {{encoding: string, files: string[], relative?: boolean, bias?: number[], scale?: number[], spare?: string}} Texture
+ * @typedef {object} Manifest
+ * @property {'vertex' | 'bone' | 'particles'} kind
+ * @property {string} mesh
+ * @property {string} lookup
+ * @property {string[]} joints
+ * @property {string[]} weights
+ * @property {number} elements
+ * @property {{width: number, rowsPerFrame: number, framesPerPage: number}} layout
+ * @property {Clip[]} clips
+ * @property {Record<string, Texture>} textures
+ * @property {number} [maxAge]
+ * @property {string[]} [player]
+ * @typedef {object} Pages One texture's pages, as the layers of an RGBA array.
+ * @property {string} sampler
+ * @property {'byte' | 'short' | 'half' | 'float'} type
+ * @property {Uint8Array<ArrayBuffer> | Uint16Array<ArrayBuffer> | Float32Array<ArrayBuffer>} texels
+ * @property {number} width
+ * @property {number} height
+ * @property {number} layers
+ * @typedef {{maxSize: number, maxLayers: number}} Limits Of the GPU's texture arrays.
+ */
+
+/** @type {Record<number, Pages['type']>} By Vulkan's number for the format. */
+const TEXEL_TYPES = { 37: 'byte', 91: 'short', 97: 'half', 109: 'float' };
+const ARRAYS = { byte: Uint8Array, short: Uint16Array, half: Uint16Array, float: Float32Array };
+
+/** @param {URL | string} url */
+export async function download(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`vatbake: ${url} gave status ${response.status}`);
+  return response;
+}
+
+/** Reads a KTX2 file of one uncompressed level. @param {URL} url */
+async function readPage(url) {
+  const file = await (await download(url)).arrayBuffer();
+  const word = (/** @type {number} */ at) => at + 4 <= file.byteLength ? new DataView(file).getUint32(at, true) : 0;
+  const [magic, format, width, height, compression, start, length] = [0, 12, 20, 24, 44, 80, 88].map(word);
+  const type = TEXEL_TYPES[format];
+  if (magic !== 0x58544bab || !type || compression !== 0) {
+    throw new Error(`vatbake: ${url} is not uncompressed KTX2; bake again with --engine`);
+  }
+  const samples = 4 * width * height;
+  if (length !== samples * ARRAYS[type].BYTES_PER_ELEMENT || start + length > file.byteLength) {
+    throw new Error(`vatbake: ${url} is cut short`);
+  }
+  return { type, width, height, texels: new ARRAYS[type](file, start, samples) };
+}
+
+/** @param {ReturnType<typeof listTextures>[number]} texture @param {URL[]} urls @param {Limits} limits @returns {Promise<Pages>} */
+async function readPages({ sampler, type }, urls, { maxSize, maxLayers }) {
+  if (urls.length > maxLayers) throw new Error(`vatbake: this GPU takes ${maxLayers} pages, not ${urls.length}; raise --max-size`);
+  const pages = await Promise.all(urls.map(readPage));
+  const { width, height, texels: { length } } = pages[0];
+  if (Math.max(width, height) > maxSize) {
+    throw new Error(`vatbake: ${urls[0]} is ${width}x${height}; bake with --max-size ${maxSize} for this GPU`);
+  }
+  const texels = new ARRAYS[type](length * pages.length);
+  pages.forEach((page, i) => {
+    if (page.type !== type || page.width !== width || page.height !== height) {
+      throw new Error(`vatbake: ${urls[i]} does not match the manifest or the first page`);
+    }
+    texels.set(page.texels, i * length);
+  });
+  return { sampler, type, texels, width, height, layers: pages.length };
+}
+
+/**
+ * Reads all of a bake but its mesh. Without a URL it is the one beside this file.
+ * @param {Language} language @param {Limits} limits @param {string | URL} [manifestUrl]
+ */
+export async function readBake(language, limits, manifestUrl = import.meta.url.replace(/\.js([?#].*)?$/, '.json')) {
+  const url = new URL(manifestUrl, globalThis.location?.href);
+  const beside = (/** @type {string} */ file) => new URL(encodeURIComponent(file), url);
+  const json = await (await download(url)).json().catch(() => null);
+  if (json?.format !== 'vatbake' || json.version !== 1) throw new Error(`vatbake: ${url} is not a version 1 manifest`);
+  const manifest = /** @type {Manifest} */ (json);
+  const built = buildShader(manifest, language);
+  // A shader file among the bake's own is the user's to edit, so it takes the place of the built one.
+  const own = manifest.player?.find((file) => file.endsWith(`.vat.${language.extension}`));
+  const [shader, ...textures] = await Promise.all([
+    own ? download(beside(own)).then((response) => response.text()) : built,
+    ...listTextures(manifest).map((texture) => readPages(texture, texture.files.map(beside), limits)),
+  ]);
+  return { manifest, meshUrl: beside(manifest.mesh).href, shader, textures };
+}
+
+/** Names the UV sets that tie the mesh to its textures, by the GLSL attribute that takes them. @param {Manifest} manifest */
+export function lookupSets({ kind, lookup, joints, weights }) {
+  return Object.entries(kind === 'bone' ? { vatJoints: joints, vatWeights: weights } : { vatCell: [lookup] });
+}

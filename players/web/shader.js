@@ -1,0 +1,110 @@
+// Builds a bake's shader from its manifest. Its twin is ../decoder.go.
+import glslDecoder from '../decoder/decoder.glsl';
+import wgslDecoder from '../decoder/decoder.wgsl';
+import glslBone from './shaders/bone.glsl';
+import glslInstance from './shaders/instance.glsl';
+import wgslInstance from './shaders/instance.wgsl';
+import wgslMesh from './shaders/mesh.wgsl';
+import glslParticles from './shaders/particles.glsl';
+import wgslParticles from './shaders/particles.wgsl';
+import glslVertex from './shaders/vertex.glsl';
+
+/**
+ * @import { Manifest, Pages } from './bake.js'
+ * @typedef {object} Language How a shading language spells what depends on the bake.
+ * @property {string} extension
+ * @property {Record<'int' | 'float' | 'vec3' | 'vec4' | 'fetch', string>} words `fetch` is the head of vatFetch.
+ * @property {(type: string, name: string, value: string) => string} constant
+ * @property {(rows: string[]) => string} clips
+ * @property {(name: string, uint: boolean, binding: number) => string} array
+ * @property {(name: string) => string} load
+ * @property {Record<string, string[]>} code What follows vatFetch, by the kind of bake.
+ */
+
+/** @type {Language} */
+export const GLSL = {
+  extension: 'glsl',
+  words: { int: 'int', float: 'float', vec3: 'vec3', vec4: 'vec4', fetch: 'vec4 vatFetch(int role, int page, ivec2 texel)' },
+  constant: (type, name, value) => `const ${type} ${name} = ${value};`,
+  clips: (rows) => `const vec4 VAT_CLIPS[${rows.length}] = vec4[${rows.length}](\n${rows.join(',\n')});`,
+  array: (name, uint) => `uniform highp ${uint ? 'u' : ''}sampler2DArray ${name};`,
+  load: (name) => `texelFetch(${name}, ivec3(texel, page), 0)`,
+  code: { vertex: [glslDecoder, glslInstance, glslVertex], bone: [glslDecoder, glslInstance, glslBone], particles: [glslDecoder, glslInstance, glslParticles] },
+};
+
+/** @type {Language} */
+export const WGSL = {
+  extension: 'wgsl',
+  words: { int: 'i32', float: 'f32', vec3: 'vec3<f32>', vec4: 'vec4<f32>', fetch: 'fn vatFetch(role: i32, page: i32, texel: vec2<i32>) -> vec4<f32>' },
+  constant: (type, name, value) => `const ${name}: ${type} = ${value};`,
+  clips: (rows) => `var<private> VAT_CLIPS: array<vec4<f32>, ${rows.length}> = array<vec4<f32>, ${rows.length}>(\n${rows.join(',\n')});`,
+  array: (name, uint, binding) => `@group(0) @binding(${binding}) var ${name}: texture_2d_array<${uint ? 'u32' : 'f32'}>;`,
+  load: (name) => `textureLoad(${name}, texel, page, 0)`,
+  code: { vertex: [wgslDecoder, wgslInstance, wgslMesh], bone: [wgslDecoder, wgslInstance, wgslMesh], particles: [wgslDecoder, wgslInstance, wgslParticles] },
+};
+
+// A name's place in one of these lists is its value in shaders.
+const MODES = ['as_baked', 'loop', 'once'];
+const ROLES = ['position', 'normal', 'tangent', 'bone', 'age'];
+const BRANCHES = ['none', 'f16', 'split16', 'f32bytes', 'oct8', 'xy8', 'ag8', 'plain'];
+/** @type {Record<string, [branch: string, type: Pages['type']]>} */
+const ENCODINGS = {
+  f16: ['f16', 'half'], f32: ['plain', 'float'], unorm16: ['plain', 'short'], unorm8: ['plain', 'byte'],
+  split16: ['split16', 'byte'], f32bytes: ['f32bytes', 'byte'], xyz8: ['plain', 'byte'], oct8: ['oct8', 'byte'],
+  xy8: ['xy8', 'byte'], ag8: ['ag8', 'byte'], rgba8: ['plain', 'byte'],
+};
+
+// A manifest's values become shader text only through known(), integer() and float().
+/** @param {string} field @param {unknown} value @returns {never} */
+function refuse(field, value) {
+  throw new Error(`vatbake: this player cannot play a manifest whose ${field} is ${JSON.stringify(value)}`);
+}
+/** @type {<Row>(field: string, table: Record<string, Row>, key: string) => Row} */
+const known = (field, table, key) => Object.hasOwn(table, key) ? table[key] : refuse(field, key);
+/** @type {(field: string, value: number) => number} */
+const integer = (field, value) => Number.isInteger(value) && value > 0 && value < 2 ** 31 ? value : refuse(field, value);
+/** @type {(field: string, value: unknown) => string} */
+const float = (field, value) =>
+  typeof value === 'number' && Number.isFinite(Math.fround(value)) ? Math.fround(value).toExponential() : refuse(field, value);
+const constantName = (/** @type {string} */ name) => `VAT_${name.toUpperCase()}`;
+
+/** Lists a bake's textures, in the order of their bindings. @param {Manifest} manifest */
+export function listTextures({ textures }) {
+  return ROLES.filter((role) => textures[role]).map((role) => {
+    const [branch, type] = known(`${role} encoding`, ENCODINGS, textures[role].encoding);
+    return { role, branch, type, sampler: `vat_${role}`, files: textures[role].files };
+  });
+}
+
+/** Returns the constants, vatFetch, the decoder and what calls it. @param {Manifest} manifest @param {Language} language */
+export function buildShader(manifest, { words, constant, clips: clipTable, array, load, code }) {
+  const { kind, layout, clips, maxAge = 0, textures: { position, normal, bone, age } } = manifest;
+  const { relative, bias, scale } = position ?? bone ?? {};
+  const textures = listTextures(manifest);
+  /** @type {(type: string, values: Record<string, unknown>) => string[]} */
+  const declare = (type, values) => Object.entries(values).map(([name, value]) => constant(type, constantName(name), `${value}`));
+  /** @type {(field: string, size: 3 | 4, values?: number[]) => string} */
+  const vector = (field, size, values) => `${words[`vec${size}`]}(${Array.from({ length: size }, (_, i) => float(field, values?.[i])).join(', ')})`;
+  const branchOf = (/** @type {string} */ role) => constantName(textures.find((texture) => texture.role === role)?.branch ?? 'none');
+  return [
+    ...[MODES, ROLES, BRANCHES].flatMap((names) => names.map((name, i) => constant(words.int, constantName(name), `${i}`))),
+    ...declare('bool', { float_only: false }),
+    ...declare(words.int, {
+      width: integer('width', layout?.width), rows_per_frame: integer('rowsPerFrame', layout?.rowsPerFrame),
+      frames_per_page: integer('framesPerPage', layout?.framesPerPage),
+      position_encoding: branchOf('position'), normal_encoding: branchOf('normal'), tangent_encoding: branchOf('tangent'),
+    }),
+    ...declare('bool', { relative: !!relative, has_bones: !!bone, has_age: !!age, has_spare: !!normal?.spare }),
+    ...declare(words.float, { max_age: float('maxAge', maxAge) }),
+    ...declare(words.vec3, { bias: vector('bias', 3, bias), scale: vector('scale', 3, scale) }),
+    ...declare(words.int, { clip_count: integer('number of clips', clips?.length) }),
+    clipTable(clips.map(({ firstFrame, frames, duration, loop }) => vector('clip timing', 4, [firstFrame, frames, duration, loop ? 1 : 0]))),
+    // WebGL 2 and core WebGPU have 16-bit integers only unnormalised.
+    ...textures.map(({ sampler, type }, binding) => array(sampler, type === 'short', binding)),
+    `${words.fetch} {`,
+    ...textures.map(({ role, sampler, type }) =>
+      `if (role == ${constantName(role)}) {\nreturn ${type === 'short' ? `${words.vec4}(${load(sampler)}) / 65535.0` : load(sampler)};\n}`),
+    `return ${words.vec4}(0.0);\n}`,
+    ...known('kind', code, kind),
+  ].join('\n');
+}

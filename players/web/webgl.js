@@ -1,0 +1,43 @@
+// What three.js and Babylon.js share.
+import { lookupSets, readBake } from './bake.js';
+import { GLSL } from './shader.js';
+
+/** @import { Manifest } from './bake.js' */
+
+/** @param {WebGL2RenderingContext} gl @param {string | URL} [url] */
+export function readForWebGL(gl, url) {
+  return readBake(GLSL, { maxSize: gl.getParameter(gl.MAX_TEXTURE_SIZE), maxLayers: gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS) }, url);
+}
+
+/**
+ * Turns a primitive's lookup UV sets into the decoder's attributes. Pairs of sets
+ * share one, since WebGL promises only 16.
+ * @param {Manifest} manifest @param {number} vertices
+ * @param {(set: number) => (vertex: number, axis: number) => number} takeSet
+ */
+export function lookupAttributes(manifest, vertices, takeSet) {
+  return lookupSets(manifest).map(([name, sets]) => {
+    const readers = sets.map((/** @type {string} */ set) => takeSet(Number(set.slice('TEXCOORD_'.length))));
+    const size = 2 * sets.length;
+    const values = new Float32Array(vertices * size).map((_, i) => readers[i % size >> 1](Math.floor(i / size), i % 2));
+    return { name, size, values };
+  });
+}
+
+/** Makes a card for each particle, as vatCard takes its corners. @param {number} particles */
+export function makeCards(particles) {
+  const corners = new Float32Array(12 * particles);
+  const indices = new Uint32Array(6 * particles).map((_, i) => 4 * Math.floor(i / 6) + [0, 1, 2, 2, 1, 3][i % 6]);
+  for (let n = 0; n < particles; n++) corners.set([-1, -1, n, 1, -1, n, -1, 1, n, 1, 1, n], 12 * n);
+  return { corners, indices };
+}
+
+/** Declares vatSprite, a round dot that fades with age, for a fragment shader. */
+export const SPRITE = `
+uniform vec3 vatColor;
+varying vec2 vatCorner;
+varying float vatAge;
+vec4 vatSprite() {
+  return vec4(vatColor, (1.0 - vatAge) * max(1.0 - length(vatCorner), 0.0));
+}
+`;
