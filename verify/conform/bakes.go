@@ -15,6 +15,7 @@ import (
 	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/verify/conform/internal/accept"
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 	"github.com/vatbake/vatbake/verify/conform/internal/specimen"
 )
 
@@ -147,14 +148,10 @@ type quantity struct {
 
 // quantities lists what a check compared.
 func quantities(report *verify.Report) []quantity {
-	var all []quantity
 	if report.Particles != nil {
-		for _, check := range report.Particles.Checks {
-			all = append(all, quantity{check.Name, &check.Errors})
-		}
-		return all
+		return list.Map(report.Particles.Checks, func(c verify.ParticleCheck) quantity { return quantity{c.Name, &c.Errors} })
 	}
-	all = []quantity{
+	all := []quantity{
 		{"position", report.Position}, {"normal", report.Normal}, {"tangent", report.Tangent},
 		{"spare", report.Spare}, {"bounds", report.Bounds},
 	}
@@ -174,10 +171,7 @@ func (t *trial) measurePositions(report *verify.Report, m *vat.Manifest) {
 }
 
 func describeErrors(name string, e *verify.Errors) Failure {
-	var bits []uint32
-	for _, x := range e.Got {
-		bits = append(bits, f32.encode(float64(x)))
-	}
+	bits := list.Map(e.Got[:], func(x verify.Number) uint32 { return f32.encode(float64(x)) })
 	return Failure{
 		Subject: name, Input: e.String(), Result: fmt.Sprintf("%.9g", e.Got), Bits: hexWords(bits),
 		Allowed: strings.TrimSpace(fmt.Sprintf("%.9g to within %.3g %s", e.Expected, e.Allowed, e.Unit)),

@@ -3,6 +3,8 @@ package conform
 import (
 	"fmt"
 	"slices"
+
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 const (
@@ -53,19 +55,15 @@ type atomicFold struct {
 func (a atomicFold) run(t *trial) error {
 	inputs, start := randomWords(t.random, atomicCells*atomicWriters), randomWords(t.random, atomicCells)
 	body := fmt.Sprintf("let at = id.x;\n%s(&cells[thread], %s);", a.function, a.cell.load(0))
-	got, err := t.device.execute(t.ctx, job{
+	j := job{
 		passes: []string{inputBuffer + atomicBuffer(a.cell) + entryPoint(shape{atomicCells, 1, 1}, body)},
 		groups: shape{atomicWriters, 1, 1}, buffers: words{"inputs": inputs, "cells": start}, read: []string{"cells"},
-	})
-	if err != nil {
-		return err
 	}
 	want := slices.Clone(start)
 	for i, value := range inputs {
 		want[i%atomicCells] = a.fold(want[i%atomicCells], value)
 	}
-	t.expectWords("cells", summarise(inputs), got["cells"], want)
-	return nil
+	return t.expectJob(j, "cells", summarise(inputs), want)
 }
 
 // tickets is a step in which every invocation draws a ticket from one cell. With
@@ -85,6 +83,6 @@ func (draw tickets) run(t *trial) error {
 	}
 	drawn := slices.Concat(got["outputs"], got["cells"])
 	slices.Sort(drawn)
-	t.expectWords("sorted tickets", fmt.Sprintf("%d invocations", count), drawn, tabulate(count+1, func(i int) uint32 { return uint32(i) }))
+	t.expectWords("sorted tickets", fmt.Sprintf("%d invocations", count), drawn, list.Of(count+1, func(i int) uint32 { return uint32(i) }))
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vatbake/vatbake/verify/conform/internal/accept"
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 const (
@@ -80,9 +81,9 @@ func (o overrun) run(t *trial) error {
 	got, err := t.device.execute(t.ctx, job{
 		passes: []string{o.shader()}, groups: shape{indices, 1, 1}, read: []string{"outputs", "before", "after"},
 		buffers: words{
-			"inputs":  append([]uint32{guardWord, firstElement}, tabulate(indices, func(i int) uint32 { return uint32(i) })...),
+			"inputs":  append([]uint32{guardWord, firstElement}, list.Of(indices, func(i int) uint32 { return uint32(i) })...),
 			"outputs": blank(2 * indices), "before": guards, "after": guards,
-			"data": tabulate(o.length(), func(i int) uint32 { return uint32(firstElement + i) }),
+			"data": list.Of(o.length(), func(i int) uint32 { return uint32(firstElement + i) }),
 		},
 	})
 	if err != nil {

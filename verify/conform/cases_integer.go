@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/vatbake/vatbake/verify/conform/internal/accept"
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // integral is an integer expression whose one right answer is f, wrapped to the
@@ -12,10 +13,7 @@ import (
 func integral(code string, f func(x ...int64) int64, operands ...operand) expression {
 	result := operands[0].valueType
 	return evaluate(code, result, lanewise(func(x ...float64) accept.Set {
-		whole := make([]int64, len(x))
-		for i := range x {
-			whole[i] = int64(x[i])
-		}
+		whole := list.Map(x, func(x float64) int64 { return int64(x) })
 		return accept.OneOf(result.decode(uint32(f(whole...))))
 	}), operands...)
 }

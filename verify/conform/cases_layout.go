@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // layout is a struct called Data, with the offsets that WGSL gives its parts.
@@ -103,12 +105,8 @@ func (l layout) loading(space string) stepFunc {
 		}
 		data, places := labels(t.random, layoutWords), l.places()
 		buffers := words{"inputs": nil, "data": data, "outputs": blank(count)}
-		got, err := t.device.execute(t.ctx, l.job(wordBuffers+dataBuffer(space), body.String(), buffers, "outputs"))
-		if err == nil {
-			want := tabulate(count, func(i int) uint32 { return data[places[i]] })
-			t.expectWords("loaded words", summarise(data), got["outputs"], want)
-		}
-		return err
+		want := list.Map(places, func(place int) uint32 { return data[place] })
+		return t.expectJob(l.job(wordBuffers+dataBuffer(space), body.String(), buffers, "outputs"), "loaded words", summarise(data), want)
 	}
 }
 
@@ -131,13 +129,9 @@ func (l layout) copying(t *trial) error {
 func (l layout) expectStored(t *trial, declaration, body string, origin func(member, place int) int) error {
 	inputs, want := labels(t.random, layoutWords), blank(layoutWords)
 	buffers := words{"inputs": inputs, "data": slices.Clone(want)}
-	got, err := t.device.execute(t.ctx, l.job(declaration+dataBuffer("storage, read_write"), body, buffers, "data"))
-	if err != nil {
-		return err
-	}
+	j := l.job(declaration+dataBuffer("storage, read_write"), body, buffers, "data")
 	for i, place := range l.places() {
 		want[place] = inputs[origin(i, place)]
 	}
-	t.expectWords("stored words", summarise(inputs), got["data"], want)
-	return nil
+	return t.expectJob(j, "stored words", summarise(inputs), want)
 }

@@ -121,11 +121,10 @@ func rowPadding(format texelFormat) stepFunc {
 		exact := alignedWords / format.texel.words()
 		for _, width := range []int{1, exact - 1, exact, exact + 1} {
 			inputs := randomWords(t.random, width*height*format.texel.words())
-			got, err := t.device.execute(t.ctx, image{width, height, format}.copyTexels(inputs))
-			if err != nil {
+			j := image{width, height, format}.copyTexels(inputs)
+			if err := t.expectJob(j, "image words", fmt.Sprintf("%dx%d random texels", width, height), inputs); err != nil {
 				return err
 			}
-			t.expectWords("image words", fmt.Sprintf("%dx%d random texels", width, height), got["image"], inputs)
 		}
 		return nil
 	}
@@ -141,11 +140,7 @@ func storeThenLoad(t *trial) error {
 	j.passes = append(j.passes, imagePass(wordBuffers+"@group(0) @binding(2) var image: texture_2d<u32>;\n", smallImage,
 		`let loaded = textureLoad(image, vec2<i32>(id.xy), 0);
 		for (var k = 0u; k < 4u; k++) { outputs[texel * 4u + k] = loaded[k]; }`))
-	got, err := t.device.execute(t.ctx, j)
-	if err == nil {
-		t.expectWords("loaded words", summarise(inputs), got["outputs"], inputs)
-	}
-	return err
+	return t.expectJob(j, "loaded words", summarise(inputs), inputs)
 }
 
 func storeOutside(t *trial) error {
@@ -156,9 +151,5 @@ func storeOutside(t *trial) error {
 		textureStore(image, inside + vec2<i32>(%d, 0), vec4<u32>(texel));
 		textureStore(image, inside + vec2<i32>(0, %d), vec4<u32>(texel));
 		textureStore(image, vec2<i32>(-1 - inside.x, inside.y), vec4<u32>(texel));`, smallImage.width, smallImage.height)))
-	got, err := t.device.execute(t.ctx, j)
-	if err == nil {
-		t.expectWords("image words", "stores to the left, to the right and below", got["image"], inputs)
-	}
-	return err
+	return t.expectJob(j, "image words", "stores to the left, to the right and below", inputs)
 }

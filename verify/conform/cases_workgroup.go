@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // workgroupShapes are every power of two that an adapter may allow, sizes that
@@ -57,7 +59,7 @@ func exchange(size int) program {
 			outputs[at] = tile[(thread + 1u) % SIZE];`,
 		inputs: noise(severalGroups * size),
 		want: func(in []uint32) []uint32 {
-			return tabulate(len(in), func(i int) uint32 { return in[i/size*size+size-1-(i+1)%size] })
+			return list.Of(len(in), func(i int) uint32 { return in[i/size*size+size-1-(i+1)%size] })
 		},
 	}
 }
@@ -80,7 +82,7 @@ func treeSum(size int) program {
 			if (thread == 0u) { outputs[group.x] = tile[0]; }`,
 		inputs: noise(severalGroups * size),
 		want: func(in []uint32) []uint32 {
-			return tabulate(severalGroups, func(g int) uint32 { return total(in[g*size:][:size]) })
+			return list.Of(severalGroups, func(g int) uint32 { return total(in[g*size:][:size]) })
 		},
 	}
 }
@@ -122,7 +124,7 @@ func partialGroup(size int) program {
 			outputs[at] = inputs[at + 1u] + first;`,
 		inputs: func(r *rand.Rand) []uint32 { return append([]uint32{uint32(count)}, randomWords(r, all)...) },
 		want: func(in []uint32) []uint32 {
-			written := tabulate(count, func(i int) uint32 { return in[1+i] + in[1+i/size*size] })
+			written := list.Of(count, func(i int) uint32 { return in[1+i] + in[1+i/size*size] })
 			return append(written, blank(all-count)...)
 		},
 	}
@@ -137,7 +139,7 @@ func invocationIDs() program {
 		body: `let digits = vec3<u32>(1u, 16u, 256u);
 			outputs[id.x + inputs[0] * (id.y + inputs[1] * id.z)] = dot(local, digits) | (dot(group, digits) << 12u) | (thread << 24u);`,
 		want: func([]uint32) []uint32 {
-			return tabulate(group.volume()*groups.volume(), func(i int) uint32 {
+			return list.Of(group.volume()*groups.volume(), func(i int) uint32 {
 				ids, thread, stride := 0, 0, 1
 				for axis, id := range []int{i % width, i / width % height, i / width / height} {
 					ids |= id%group[axis]<<(4*axis) | id/group[axis]<<(4*axis+12)
@@ -151,14 +153,11 @@ func invocationIDs() program {
 }
 
 func workgroupCount(t *trial) error {
-	got, err := t.compute(wordBuffers+`@compute @workgroup_size(2)
+	j := wordJob(wordBuffers+`@compute @workgroup_size(2)
 		fn main(@builtin(num_workgroups) count: vec3<u32>, @builtin(global_invocation_id) id: vec3<u32>) {
 			if (id.y + id.z == 0u && id.x < 3u) { outputs[id.x] = count[id.x]; }
 		}`, shape{5, 3, 2}, nil, 3)
-	if err == nil {
-		t.expectWords("outputs", "a dispatch of 5x3x2", got, []uint32{5, 3, 2})
-	}
-	return err
+	return t.expectJob(j, "outputs", "a dispatch of 5x3x2", []uint32{5, 3, 2})
 }
 
 // perInvocation is a program of 64 groups of rowGroup, with one input each.
@@ -168,7 +167,7 @@ func perInvocation(declarations, body string, want func(in []uint32, i int) uint
 		declarations: declarations, body: body, group: shape{rowGroup, 1, 1}, groups: shape{groups, 1, 1},
 		inputs: noise(groups * rowGroup),
 		want: func(in []uint32) []uint32 {
-			return tabulate(len(in), func(i int) uint32 { return want(in, i) })
+			return list.Of(len(in), func(i int) uint32 { return want(in, i) })
 		},
 	}
 }
@@ -205,6 +204,6 @@ func mostGroups() program {
 	const groups = 65535
 	return program{
 		body: "outputs[group.x] = group.x + inputs[0];", groups: shape{groups, 1, 1}, inputs: noise(1),
-		want: func(in []uint32) []uint32 { return tabulate(groups, func(i int) uint32 { return uint32(i) + in[0] }) },
+		want: func(in []uint32) []uint32 { return list.Of(groups, func(i int) uint32 { return uint32(i) + in[0] }) },
 	}
 }

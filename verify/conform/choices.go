@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vatbake/vatbake/verify/conform/internal/accept"
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // outcome is one permitted result of an expression, as evidence of a choice.
@@ -55,12 +56,7 @@ func subnormals(t *trial, o outcome) {
 	if !hasSubnormal(o.operands) && !o.grid.Subnormal(o.exact) {
 		return
 	}
-	operands := make([][]float64, len(o.operands))
-	for i, operand := range o.operands {
-		for _, x := range operand {
-			operands[i] = append(operands[i], accept.F32.Flush(x))
-		}
-	}
+	operands := list.Map(o.operands, func(lanes []float64) []float64 { return list.Map(lanes, accept.F32.Flush) })
 	// Only an exact result tells a flush from rounding toward zero.
 	flushed := o.grid.Flush(o.model(operands)[o.lane].Exact)
 	if flushed == o.exact || o.grid.Down(o.exact) != o.exact {

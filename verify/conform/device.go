@@ -129,13 +129,9 @@ const unwritten = 0xdeadbeef
 
 func blank(count int) []uint32 { return slices.Repeat([]uint32{unwritten}, count) }
 
-// compute runs a shader that declares wordBuffers, and returns its outputs.
-func (t *trial) compute(source string, groups shape, inputs []uint32, outputs int) ([]uint32, error) {
-	results, err := t.device.execute(t.ctx, job{
-		passes: []string{source}, groups: groups,
-		buffers: words{"inputs": inputs, "outputs": blank(outputs)}, read: []string{"outputs"},
-	})
-	return results["outputs"], err
+// wordJob runs a shader that declares wordBuffers, and reads its outputs.
+func wordJob(source string, groups shape, inputs []uint32, outputs int) job {
+	return job{passes: []string{source}, groups: groups, buffers: words{"inputs": inputs, "outputs": blank(outputs)}, read: []string{"outputs"}}
 }
 
 const (

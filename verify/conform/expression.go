@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vatbake/vatbake/verify/conform/internal/accept"
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // model gives the permitted values of each lane of a result, from the lanes of
@@ -60,7 +61,7 @@ func (e expression) run(t *trial) error {
 		rows = append(rows, e.encode(p.row))
 	}
 	width := e.result.words()
-	outputs, err := t.compute(e.shader(len(rows)), groupsFor(len(rows), rowGroup), slices.Concat(rows...), len(rows)*width)
+	got, err := t.device.execute(t.ctx, wordJob(e.shader(len(rows)), groupsFor(len(rows), rowGroup), slices.Concat(rows...), len(rows)*width))
 	if e.optional && errors.As(err, new(compileError)) {
 		return skipf("the bundled shader translator rejects %s", e.code)
 	}
@@ -68,7 +69,7 @@ func (e expression) run(t *trial) error {
 		return err
 	}
 	for i, row := range rows {
-		result := outputs[i*width : (i+1)*width]
+		result := got["outputs"][i*width : (i+1)*width]
 		e.judgeRow(t, row, result)
 		if i >= firstProbe {
 			t.observe(e.probes[i-firstProbe].question, e.result.describe(e.result.values(result)))
@@ -158,14 +159,9 @@ func lanewise(f func(x ...float64) accept.Set) model {
 		for _, operand := range operands {
 			lanes = max(lanes, len(operand))
 		}
-		results, x := make([]accept.Set, lanes), make([]float64, len(operands))
-		for lane := range results {
-			for i, operand := range operands {
-				x[i] = operand[lane%len(operand)]
-			}
-			results[lane] = f(x...)
-		}
-		return results
+		return list.Of(lanes, func(lane int) accept.Set {
+			return f(list.Map(operands, func(operand []float64) float64 { return operand[lane%len(operand)] })...)
+		})
 	}
 }
 
@@ -186,13 +182,7 @@ func ternary(f func(a, b, c accept.Set) accept.Set) model {
 // whole makes a model of a function of whole f32 vectors or matrices.
 func whole(f func(x ...[]accept.Set) []accept.Set) model {
 	return func(operands [][]float64) []accept.Set {
-		sets := make([][]accept.Set, len(operands))
-		for i, operand := range operands {
-			for _, x := range operand {
-				sets[i] = append(sets[i], accept.Value(x))
-			}
-		}
-		return f(sets...)
+		return f(list.Map(operands, func(lanes []float64) sets { return list.Map(lanes, accept.Value) })...)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vatbake/vatbake/verify/conform/internal/accept"
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // operand is a type together with the values to try for each of its words.
@@ -21,11 +22,7 @@ func (o operand) as(t valueType) operand { o.valueType = t; return o }
 
 // with adds edge values, ahead of the others.
 func (o operand) with(values ...float64) operand {
-	edges := make([]uint32, len(values))
-	for i, value := range values {
-		edges[i] = o.encode(value)
-	}
-	o.edges = append(edges, o.edges...)
+	o.edges = append(list.Map(values, o.encode), o.edges...)
 	return o
 }
 
@@ -128,13 +125,7 @@ func drawRows(r *rand.Rand, operands []operand) [][]uint32 {
 		columns = append(columns, slices.Repeat([]operand{o}, o.words())...)
 	}
 	draw := func(count int, pick func(operand) uint32) [][]uint32 {
-		rows := make([][]uint32, count)
-		for i := range rows {
-			for _, column := range columns {
-				rows[i] = append(rows[i], pick(column))
-			}
-		}
-		return rows
+		return list.Of(count, func(int) []uint32 { return list.Map(columns, pick) })
 	}
 	rows := allEdgeRows(columns)
 	if rows == nil {
@@ -162,15 +153,11 @@ func allEdgeRows(columns []operand) [][]uint32 {
 }
 
 func randomWords(r *rand.Rand, count int) []uint32 {
-	words := make([]uint32, count)
-	for i := range words {
-		words[i] = r.Uint32()
-	}
-	return words
+	return list.Of(count, func(int) uint32 { return r.Uint32() })
 }
 
 // labels are distinct words that are also ordinary floats, which no load alters.
 func labels(r *rand.Rand, count int) []uint32 {
 	first := f32.encode(1 + r.Float64())
-	return tabulate(count, func(i int) uint32 { return first + uint32(i) })
+	return list.Of(count, func(i int) uint32 { return first + uint32(i) })
 }

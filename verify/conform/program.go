@@ -24,15 +24,6 @@ func given(inputs ...uint32) func(*rand.Rand) []uint32 {
 	return func(*rand.Rand) []uint32 { return inputs }
 }
 
-// tabulate returns f(0) to f(count - 1).
-func tabulate(count int, f func(i int) uint32) []uint32 {
-	values := make([]uint32, count)
-	for i := range values {
-		values[i] = f(i)
-	}
-	return values
-}
-
 func (s shape) orSingle() shape {
 	if s == (shape{}) {
 		return shape{1, 1, 1}
@@ -54,12 +45,7 @@ func (p program) run(t *trial) error {
 	inputs := p.inputs(t.random)
 	want := p.want(inputs)
 	source := fmt.Sprintf("%sconst SIZE = %du;\n%s\n%s", wordBuffers, group.volume(), p.declarations, entryPoint(group, p.body))
-	got, err := t.compute(source, p.groups.orSingle(), inputs, len(want))
-	if err != nil {
-		return err
-	}
-	t.expectWords(cmp.Or(p.meaning, "outputs"), summarise(inputs), got, want)
-	return nil
+	return t.expectJob(wordJob(source, p.groups.orSingle(), inputs, len(want)), cmp.Or(p.meaning, "outputs"), summarise(inputs), want)
 }
 
 // summarise describes the inputs of a whole program. The seed gives the rest.

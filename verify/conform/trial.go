@@ -139,6 +139,15 @@ func (t *trial) expectWords(name, input string, got, want []uint32) {
 	}
 }
 
+// expectJob runs a job, and is expectWords for the first resource that it reads.
+func (t *trial) expectJob(j job, name, input string, want []uint32) error {
+	got, err := t.device.execute(t.ctx, j)
+	if err == nil {
+		t.expectWords(name, input, got[j.read[0]], want)
+	}
+	return err
+}
+
 // observe narrows a question down to the answers that fit one more result.
 func (t *trial) observe(question string, fitting ...string) {
 	if earlier, asked := t.choices[question]; asked {

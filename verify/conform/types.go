@@ -9,6 +9,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/vatbake/vatbake/verify/conform/internal/accept"
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // scalar is one way to store a number in a word or in part of one.
@@ -132,29 +133,16 @@ func (v valueType) word(name string, i int) string {
 
 // values decodes every lane of a value.
 func (v valueType) values(words []uint32) []float64 {
-	values := make([]float64, v.lanes())
-	for i := range values {
-		values[i] = v.decode(v.lane(words, i))
-	}
-	return values
+	return list.Of(v.lanes(), func(i int) float64 { return v.decode(v.lane(words, i)) })
 }
 
 // describe writes the lanes of a value as text.
 func (v valueType) describe(values []float64) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = v.text(value)
-	}
+	texts := list.Map(values, v.text)
 	if len(texts) == 1 {
 		return texts[0]
 	}
 	return "(" + strings.Join(texts, ", ") + ")"
 }
 
-func hexWords(words []uint32) string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = u32.hex(word)
-	}
-	return strings.Join(texts, " ")
-}
+func hexWords(words []uint32) string { return strings.Join(list.Map(words, u32.hex), " ") }

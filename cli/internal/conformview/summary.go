@@ -72,8 +72,9 @@ func adapterLines(a conform.AdapterReport, everyCase bool) []string {
 	}
 	var choices []string
 	for _, choice := range headlineChoices {
-		if result, ran := find(a, choice.id); ran && result.Choices[choice.question] != "" {
-			choices = append(choices, choice.title+": "+result.Choices[choice.question])
+		at := slices.IndexFunc(a.Cases, func(r conform.Result) bool { return r.ID == choice.id })
+		if at >= 0 && a.Cases[at].Choices[choice.question] != "" {
+			choices = append(choices, choice.title+": "+a.Cases[at].Choices[choice.question])
 		}
 	}
 	if len(choices) > 0 {
@@ -97,14 +98,6 @@ func adapterLines(a conform.AdapterReport, everyCase bool) []string {
 		}
 	}
 	return lines
-}
-
-func find(a conform.AdapterReport, id string) (conform.Result, bool) {
-	at := slices.IndexFunc(a.Cases, func(r conform.Result) bool { return r.ID == id })
-	if at < 0 {
-		return conform.Result{}, false
-	}
-	return a.Cases[at], true
 }
 
 func firstLine(text string) string {

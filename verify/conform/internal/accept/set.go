@@ -12,6 +12,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // span is a closed interval.
@@ -44,10 +46,7 @@ func Constant(x float64) Set {
 
 // OneOf returns the set of exactly these values, of which the first is Exact.
 func OneOf(values ...float64) Set {
-	spans := make([]span, len(values))
-	for i, v := range values {
-		spans[i] = span{v, v}
-	}
+	spans := list.Map(values, func(v float64) span { return span{v, v} })
 	return Set{spans: merge(spans), Exact: values[0]}
 }
 
@@ -131,11 +130,7 @@ var undefined = span{math.NaN(), math.NaN()}
 
 // map1 applies an operation to each interval of x.
 func map1(x Set, exact float64, op func(span) span) Set {
-	spans := make([]span, len(x.spans))
-	for i, p := range x.spans {
-		spans[i] = op(p)
-	}
-	return F32.set(exact, spans...)
+	return F32.set(exact, list.Map(x.spans, op)...)
 }
 
 // map2 applies an operation to each pair of intervals of x and y.

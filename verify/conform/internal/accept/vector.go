@@ -1,5 +1,7 @@
 package accept
 
+import "github.com/vatbake/vatbake/verify/conform/internal/list"
+
 // Sum adds terms in every order and grouping, since WGSL permits reassociation.
 // Its cost grows as 3^len(terms).
 func Sum(terms ...Set) Set {
@@ -24,20 +26,12 @@ func Sum(terms ...Set) Set {
 
 // Each applies an operation to the matching components of two vectors.
 func Each(op func(x, y Set) Set, x, y []Set) []Set {
-	result := make([]Set, len(x))
-	for i := range x {
-		result[i] = op(x[i], y[i])
-	}
-	return result
+	return list.Of(len(x), func(i int) Set { return op(x[i], y[i]) })
 }
 
 // Broadcast applies an operation to each component of x and to the scalar y.
 func Broadcast(op func(x, y Set) Set, x []Set, y Set) []Set {
-	result := make([]Set, len(x))
-	for i := range x {
-		result[i] = op(x[i], y)
-	}
-	return result
+	return list.Map(x, func(component Set) Set { return op(component, y) })
 }
 
 // Dot is dot(x, y).

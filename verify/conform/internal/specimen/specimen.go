@@ -11,6 +11,8 @@ import (
 
 	"github.com/qmuntal/gltf"
 	"github.com/qmuntal/gltf/modeler"
+
+	"github.com/vatbake/vatbake/verify/conform/internal/list"
 )
 
 // Model describes a cloud of triangles about a metre across, moved by a tree of
@@ -65,7 +67,7 @@ func (b *builder) point(reach float64) [3]float32 {
 
 // unit returns a random vector of length 1.
 func (b *builder) unit(size int) []float32 {
-	return normalised(generate(size, func(int) float32 { return float32(b.random.NormFloat64()) }))
+	return normalised(list.Of(size, func(int) float32 { return float32(b.random.NormFloat64()) }))
 }
 
 func normalised(v []float32) []float32 {
@@ -73,15 +75,7 @@ func normalised(v []float32) []float32 {
 	for _, x := range v {
 		squares += float64(x) * float64(x)
 	}
-	return generate(len(v), func(i int) float32 { return float32(float64(v[i]) / math.Sqrt(squares)) })
-}
-
-func generate[T any](count int, f func(i int) T) []T {
-	values := make([]T, count)
-	for i := range values {
-		values[i] = f(i)
-	}
-	return values
+	return list.Of(len(v), func(i int) float32 { return float32(float64(v[i]) / math.Sqrt(squares)) })
 }
 
 // addNodes builds the tree under a last node, which holds it Away.
@@ -108,17 +102,17 @@ func (b *builder) addRoot(node *gltf.Node) {
 }
 
 func (b *builder) points(reach float64) [][3]float32 {
-	return generate(3*b.Triangles, func(int) [3]float32 { return b.point(reach) })
+	return list.Of(3*b.Triangles, func(int) [3]float32 { return b.point(reach) })
 }
 
 func (b *builder) addMesh() {
 	vertices := 3 * b.Triangles
 	primitive := &gltf.Primitive{Attributes: gltf.PrimitiveAttributes{
 		gltf.POSITION: modeler.WritePosition(b.doc, b.points(0.5)),
-		gltf.NORMAL:   modeler.WriteNormal(b.doc, generate(vertices, func(int) [3]float32 { return [3]float32(b.unit(3)) })),
-		gltf.TANGENT:  modeler.WriteTangent(b.doc, generate(vertices, func(int) [4]float32 { return [4]float32(append(b.unit(3), 1)) })),
+		gltf.NORMAL:   modeler.WriteNormal(b.doc, list.Of(vertices, func(int) [3]float32 { return [3]float32(b.unit(3)) })),
+		gltf.TANGENT:  modeler.WriteTangent(b.doc, list.Of(vertices, func(int) [4]float32 { return [4]float32(append(b.unit(3), 1)) })),
 		SpareAttribute: modeler.WriteAccessor(b.doc, gltf.TargetArrayBuffer,
-			generate(vertices, func(int) float32 { return b.between(0, 1) })),
+			list.Of(vertices, func(int) float32 { return b.between(0, 1) })),
 	}}
 	for range b.Targets {
 		// Together the targets never cancel a unit direction.
@@ -145,8 +139,8 @@ const SpareAttribute = "_SPARE"
 func (b *builder) addSkin(primitive *gltf.Primitive) {
 	const setSize = 4
 	vertices, sets := 3*b.Triangles, (b.Influences+setSize-1)/setSize
-	joints := generate(sets, func(int) [][setSize]uint16 { return make([][setSize]uint16, vertices) })
-	weights := generate(sets, func(int) [][setSize]float32 { return make([][setSize]float32, vertices) })
+	joints := list.Of(sets, func(int) [][setSize]uint16 { return make([][setSize]uint16, vertices) })
+	weights := list.Of(sets, func(int) [][setSize]float32 { return make([][setSize]float32, vertices) })
 	for v := range vertices {
 		// The squares of a unit vector sum to 1.
 		roots := b.unit(b.Influences)
@@ -159,12 +153,12 @@ func (b *builder) addSkin(primitive *gltf.Primitive) {
 		primitive.Attributes[fmt.Sprint("WEIGHTS_", set)] = modeler.WriteWeights(b.doc, weights[set])
 	}
 	// The writer takes matrices by rows.
-	inverseBind := generate(b.Nodes, func(int) [4][4]float32 {
+	inverseBind := list.Of(b.Nodes, func(int) [4][4]float32 {
 		p := b.point(linkLength)
 		return [4][4]float32{{1, 0, 0, p[0]}, {0, 1, 0, p[1]}, {0, 0, 1, p[2]}, {0, 0, 0, 1}}
 	})
 	b.doc.Skins = []*gltf.Skin{{
-		Joints:              generate(b.Nodes, func(i int) int { return i }),
+		Joints:              list.Of(b.Nodes, func(i int) int { return i }),
 		InverseBindMatrices: gltf.Index(modeler.WriteAccessor(b.doc, gltf.TargetNone, inverseBind)),
 	}}
 	b.addRoot(&gltf.Node{Mesh: gltf.Index(0), Skin: gltf.Index(0)})
@@ -196,7 +190,7 @@ func (b *builder) addClip(start, duration float64) {
 // keyTimes are unevenly spaced, and differ between channels, so that some frames
 // fall before a channel's first key and after its last.
 func (b *builder) keyTimes(start, duration float64) int {
-	times := generate(b.Keys, func(i int) float32 {
+	times := list.Of(b.Keys, func(i int) float32 {
 		return float32(start + duration*(float64(i)+float64(b.between(0, 0.8)))/float64(b.Keys))
 	})
 	index := modeler.WriteAccessor(b.doc, gltf.TargetNone, times)
@@ -210,7 +204,7 @@ func (b *builder) keyValues(node int, path gltf.TRSProperty) int {
 		value = b.keyValue(node, path, key, value)
 		if b.Interpolation == gltf.InterpolationCubicSpline {
 			slope := func(int) float32 { return b.between(-1, 1) }
-			values = slices.Concat(values, generate(len(value), slope), value, generate(len(value), slope))
+			values = slices.Concat(values, list.Of(len(value), slope), value, list.Of(len(value), slope))
 		} else {
 			values = append(values, value...)
 		}
@@ -218,9 +212,9 @@ func (b *builder) keyValues(node int, path gltf.TRSProperty) int {
 	var data any = values
 	switch path {
 	case gltf.TRSRotation:
-		data = generate(len(values)/4, func(i int) [4]float32 { return [4]float32(values[4*i:]) })
+		data = list.Of(len(values)/4, func(i int) [4]float32 { return [4]float32(values[4*i:]) })
 	case gltf.TRSTranslation, gltf.TRSScale:
-		data = generate(len(values)/3, func(i int) [3]float32 { return [3]float32(values[3*i:]) })
+		data = list.Of(len(values)/3, func(i int) [3]float32 { return [3]float32(values[3*i:]) })
 	}
 	return modeler.WriteAccessor(b.doc, gltf.TargetNone, data)
 }
@@ -230,14 +224,14 @@ func (b *builder) keyValue(node int, path gltf.TRSProperty, key int, previous []
 	case gltf.TRSRotation:
 		return b.nextRotation(key, previous)
 	case gltf.TRSScale:
-		scale := generate(3, func(int) float32 { return b.between(0.8, 1.25) })
+		scale := list.Of(3, func(int) float32 { return b.between(0.8, 1.25) })
 		if b.Mirrored && node%2 == 1 {
 			scale[0] = -scale[0]
 		}
 		return scale
 	case gltf.TRSWeights:
 		// A third of the weights are zero, which kernels may pass over.
-		return generate(b.Targets, func(int) float32 { return max(b.between(-0.5, 1), 0) })
+		return list.Of(b.Targets, func(int) float32 { return max(b.between(-0.5, 1), 0) })
 	}
 	point := b.point(linkLength)
 	return point[:]
@@ -254,5 +248,5 @@ func (b *builder) nextRotation(key int, previous []float32) []float32 {
 	if b.Interpolation == gltf.InterpolationCubicSpline {
 		keep = 1 // a spline between opposite quaternions passes through zero
 	}
-	return normalised(generate(4, func(i int) float32 { return keep*previous[i] + reach*turn[i] }))
+	return normalised(list.Of(4, func(i int) float32 { return keep*previous[i] + reach*turn[i] }))
 }
