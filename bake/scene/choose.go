@@ -1,32 +1,25 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
+
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
 // chooseNodes returns the nodes whose meshes are baked, in index order.
-func (l *loader) chooseNodes() ([]int, error) {
-	inScene, err := l.sceneRoots()
-	if err != nil {
-		return nil, err
-	}
-	wanted, err := l.namedNodes("‹nodes›", l.options.Nodes)
-	if err != nil {
-		return nil, err
-	}
-	excluded, err := l.namedNodes("‹excludeNodes›", l.options.ExcludeNodes)
-	if err != nil {
-		return nil, err
-	}
+func (l *loader) chooseNodes() []int {
+	inScene, wanted, excluded := l.sceneRoots(), l.namedNodes("nodes", l.options.Nodes), l.namedNodes("excludeNodes", l.options.ExcludeNodes)
 	for _, i := range parentsFirst(l.scene.Nodes) {
 		if parent := l.scene.Nodes[i].Parent; parent >= 0 {
 			inScene[i] = inScene[i] || inScene[parent]
 			wanted[i] = wanted[i] || wanted[parent]
 			excluded[i] = excluded[i] || excluded[parent]
 		}
-		if visible := l.Nodes[i].Extensions.Visibility.Visible; visible != nil && !*visible && inScene[i] && !excluded[i] {
-			l.warnf("%s: KHR_node_visibility hides it, so its meshes are left out", at("nodes", i))
+		if node := &l.Nodes[i]; node.HiddenBy != "" && inScene[i] && !excluded[i] {
+			l.Warnf("%s: %s hides it, so its meshes are left out", node.Place, node.HiddenBy)
 			excluded[i] = true
 		}
 	}
@@ -36,100 +29,87 @@ func (l *loader) chooseNodes() ([]int, error) {
 			chosen = append(chosen, i)
 		}
 	}
-	return chosen, nil
+	return chosen
 }
 
 // sceneRoots marks the roots of the chosen scene; without scenes, every node.
-func (l *loader) sceneRoots() ([]bool, error) {
-	roots := make([]bool, len(l.Nodes))
+func (l *loader) sceneRoots() []bool {
 	index := l.Scene
 	if want := l.options.Scene; want != "" {
-		names := make([]string, len(l.Scenes))
-		for i, scene := range l.Scenes {
-			names[i] = printable(scene.Name)
+		name := func(i int) string { return source.Printable(l.Scenes[i].Name) }
+		if found := find(len(l.Scenes), name, want); len(found) > 0 {
+			index = &found[0]
+		} else {
+			l.Failf("‹scene› %s: there is no such scene; choose from: %s", source.Quote(want), describeChoices(len(l.Scenes), name, nil))
 		}
-		found := find(names, want)
-		if len(found) == 0 {
-			return nil, l.errorf("‹scene› %s: there is no such scene; choose from: %s", quote(want), describeChoices(names, nil))
-		}
-		index = new(whole(found[0]))
 	}
 	if index == nil && len(l.Scenes) == 0 {
-		for i := range roots {
-			roots[i] = true
+		return slices.Repeat([]bool{true}, len(l.Nodes))
+	}
+	roots := make([]bool, len(l.Nodes))
+	if index = cmp.Or(index, new(0)); l.InRange("scene", "scenes", *index, len(l.Scenes)) {
+		for _, node := range l.Scenes[*index].Nodes {
+			if l.InRange(l.Scenes[*index].Place+".nodes", "nodes", node, len(roots)) {
+				roots[node] = true
+			}
 		}
-		return roots, nil
 	}
-	if index == nil {
-		index = new(whole)
-	}
-	scene, err := entry(l.file, "scene", index, "scenes", l.Scenes)
-	if err != nil {
-		return nil, err
-	}
-	for _, node := range scene.Nodes {
-		if _, err := entry(l.file, at("scenes", *index)+".nodes", &node, "nodes", l.Nodes); err != nil {
-			return nil, err
-		}
-		roots[node] = true
-	}
-	return roots, nil
+	return roots
 }
 
-func (l *loader) namedNodes(flag string, wants []string) ([]bool, error) {
-	names := make([]string, len(l.Nodes))
-	for i := range names {
-		names[i] = l.scene.Nodes[i].Name
-	}
-	marked := make([]bool, len(names))
+func (l *loader) namedNodes(field string, wants []string) []bool {
+	name, marked := func(i int) string { return l.scene.Nodes[i].Name }, make([]bool, len(l.Nodes))
 	for _, want := range wants {
-		found := find(names, want)
+		found := find(len(l.Nodes), name, want)
 		if len(found) == 0 {
-			withMesh := describeChoices(names, func(i int) bool { return l.Nodes[i].Mesh != nil })
-			return nil, l.errorf("%s %s: there is no such node; those with meshes are: %s", flag, quote(want), withMesh)
+			withMesh := describeChoices(len(l.Nodes), name, func(i int) bool { return l.Nodes[i].Mesh != nil })
+			l.Blame(field, "‹%s› %s: there is no such node; those with meshes are: %s", field, source.Quote(want), withMesh)
+			break
 		}
 		for _, i := range found {
 			marked[i] = true
 		}
 	}
-	return marked, nil
+	return marked
 }
 
 // find returns every entry with the wanted name, or else the one at that index.
-func find(names []string, want string) []int {
-	var found []int
-	want = printable(want)
-	for i, name := range names {
-		if name == want && name != "" {
+func find(count int, name func(int) string, want string) (found []int) {
+	want = source.Printable(want)
+	for i := range count {
+		if name(i) == want && want != "" {
 			found = append(found, i)
 		}
 	}
-	if i, err := strconv.Atoi(want); found == nil && err == nil && i >= 0 && i < len(names) {
+	if i, err := strconv.Atoi(want); found == nil && err == nil && i >= 0 && i < count {
 		return []int{i}
 	}
 	return found
 }
 
-func describeChoices(names []string, keep func(int) bool) string {
+func describeChoices(count int, name func(int) string, keep func(int) bool) string {
 	var choices []string
-	for i, name := range names {
+	for i := range count {
 		if keep == nil || keep(i) {
-			choices = append(choices, fmt.Sprintf("%d %s", i, quote(name)))
+			choices = append(choices, fmt.Sprintf("%d %s", i, source.Quote(name(i))))
 		}
 	}
-	return listNames(choices)
+	return source.ListNames(choices)
 }
 
 // nothingToBake explains why no part was chosen.
-func (l *loader) nothingToBake() error {
+func (l *loader) nothingToBake() {
+	const noneLeft = "nodes: ‹nodes› and ‹excludeNodes› leave no mesh in the scene; choose other nodes"
 	switch {
-	case len(l.Meshes) == 0 && len(l.Animations) > 0:
-		return l.errorf("meshes: there are none, only animations; name a model, and pass this file with ‹animations›")
-	case len(l.options.Nodes)+len(l.options.ExcludeNodes) > 0:
-		return l.errorf("nodes: ‹nodes› and ‹excludeNodes› leave no mesh in the scene; choose other nodes")
+	case len(l.Meshes) == 0 && len(l.Clips) > 0:
+		l.Failf("meshes: there are none, only animations; name a model, and pass this file with ‹animations›")
+	case len(l.options.Nodes) > 0:
+		l.Blame("nodes", noneLeft)
+	case len(l.options.ExcludeNodes) > 0:
+		l.Blame("excludeNodes", noneLeft)
 	case len(l.Scenes) > 1:
-		return l.errorf("scenes: this scene draws no mesh; choose one of the %d with ‹scene›", len(l.Scenes))
+		l.Failf("scenes: this scene draws no mesh; choose one of the %d with ‹scene›", len(l.Scenes))
 	default:
-		return l.errorf("meshes: the scene draws none; export the model with its meshes")
+		l.Failf("meshes: the scene draws none; export the model with its meshes")
 	}
 }

@@ -1,67 +1,67 @@
 package scene
 
 import (
+	"context"
 	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
 var (
 	paths          = map[string]Path{"translation": Translation, "rotation": Rotation, "scale": Scale, "weights": Weights}
-	interpolations = map[string]Interpolation{"": Linear, "LINEAR": Linear, "STEP": Step, "CUBICSPLINE": CubicSpline}
+	interpolations = map[string]Interpolation{"LINEAR": Linear, "STEP": Step, "CUBICSPLINE": CubicSpline}
 )
 
 // clipReader reads the animations of one file onto the model's nodes.
 type clipReader struct {
-	*file
+	*input
 	nodes []Node
 	// targets has the model's node for each node of the file, or -1. It is nil
 	// for the model's own file.
 	targets   []int
-	unmatched unmatched
+	unmatched map[int][]string // the animated paths of each node that the model lacks
 }
 
-func (l *loader) readClips() error {
-	clips, err := (&clipReader{file: l.file, nodes: l.scene.Nodes}).readAll()
-	if err != nil {
-		return err
-	}
+func (l *loader) readClips(ctx context.Context) {
+	l.scene.Clips = (&clipReader{input: l.input, nodes: l.scene.Nodes}).readAll()
+	originals := slices.Clip(l.Clips)
 	for _, path := range l.options.Animations {
-		more, err := l.readLibrary(path)
-		if err != nil {
-			return err
+		if l.Err == nil {
+			library := readInput(l.Disk.Open(ctx, path, true))
+			l.scene.Clips, originals = append(l.scene.Clips, l.readLibrary(library)...), append(originals, library.Clips...)
+			l.Err, l.Warnings = library.Err, append(l.Warnings, library.Warnings...)
 		}
-		clips = append(clips, more...)
 	}
-	if len(clips) == 0 {
-		clips = []Clip{{Name: "rest", Index: -1}}
+	if len(l.scene.Clips) == 0 {
+		l.scene.Clips = []Clip{{Name: "rest", Index: -1}}
+	} else if l.Err == nil {
+		l.nameClips(originals)
 	}
-	l.nameClips(clips)
-	l.scene.Clips = clips
-	return nil
 }
 
 // nameClips makes names unique. A name in a file goes to the first clip that
 // has it, before any name is made up.
-func (l *loader) nameClips(clips []Clip) {
+func (l *loader) nameClips(originals []source.Clip) {
 	taken, suffixes := map[string]bool{}, map[string]int{}
-	var nameless []*Clip
-	for i := range clips {
-		if clip := &clips[i]; clip.Name == "" || taken[clip.Name] {
-			nameless = append(nameless, clip)
+	var nameless []int
+	for i, clip := range l.scene.Clips {
+		if clip.Name == "" || taken[clip.Name] {
+			nameless = append(nameless, i)
 		} else {
 			taken[clip.Name] = true
 		}
 	}
-	for _, clip := range nameless {
-		base := clip.Name
+	for _, i := range nameless {
+		clip := &l.scene.Clips[i]
+		base, path := clip.Name, l.Disk.Inputs[clip.Input].Path
 		if base == "" && clip.Input == 0 {
 			base = "animation_" + strconv.Itoa(clip.Index)
 		} else if base == "" {
-			name := filepath.Base(l.disk.inputs[clip.Input].Path)
-			base = printable(strings.TrimSuffix(name, filepath.Ext(name))) + "_" + strconv.Itoa(clip.Index)
+			base = source.Printable(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))) + "_" + strconv.Itoa(clip.Index)
 		}
 		name := base
 		for taken[name] {
@@ -69,46 +69,35 @@ func (l *loader) nameClips(clips []Clip) {
 			name = base + "_" + strconv.Itoa(suffixes[base]+1)
 		}
 		if clip.Name != "" {
-			l.warnf("another clip is named %s, so %s of %s becomes %s",
-				quote(base), at("animations", clip.Index), l.disk.inputs[clip.Input].Path, quote(name))
+			l.Warnf("another clip is named %s, so %s of %s becomes %s", source.Quote(base), originals[i].Place, path, source.Quote(name))
 		}
 		clip.Name, taken[name] = name, true
 	}
 }
 
-func (r *clipReader) readAll() ([]Clip, error) {
-	clips := make([]Clip, len(r.Animations))
+func (r *clipReader) readAll() []Clip {
+	clips := make([]Clip, len(r.Clips))
 	for i := range clips {
-		var err error
-		if clips[i], err = r.readClip(i); err != nil {
-			return nil, err
-		}
+		clips[i] = r.readClip(i)
 	}
-	return clips, nil
+	return clips
 }
 
-func (r *clipReader) readClip(index int) (Clip, error) {
-	doc, place := r.Animations[index], at("animations", index)
-	clip := Clip{Name: strings.TrimSpace(printable(doc.Name)), Index: index, Input: r.input}
+func (r *clipReader) readClip(index int) Clip {
+	original := &r.Clips[index]
+	clip := Clip{Name: strings.TrimSpace(source.Printable(original.Name)), Index: index, Input: r.Input}
 	var timelines [][]float32
-	seenTimes, animated, skipped := map[whole]bool{}, map[[2]int]bool{}, map[string]int{}
-	for i, docChannel := range doc.Channels {
-		channelPlace := place + at(".channels", i)
-		sampler, err := entry(r.file, channelPlace+".sampler", docChannel.Sampler, "samplers", doc.Samplers)
-		if err != nil {
-			return clip, err
-		}
-		samplerPlace := place + at(".samplers", *docChannel.Sampler)
-		channel, reason, err := r.readTarget(channelPlace+".target", docChannel)
-		if err != nil {
-			return clip, err
-		}
-		if channel.Times, err = r.readTimes(samplerPlace+".input", sampler.Input); err != nil {
-			return clip, err
+	seenTimes, animated, skipped := map[[2]*float32]bool{}, map[[2]int]bool{}, map[string]int{}
+	for i := range original.Channels {
+		from := &original.Channels[i]
+		channel, reason := r.readTarget(from)
+		if channel.Times = r.readTimes(from.Times); r.Err != nil {
+			return clip
 		}
 		// Skipped channels count towards the clip's length, which is the author's.
-		if !seenTimes[*sampler.Input] {
-			seenTimes[*sampler.Input], timelines = true, append(timelines, channel.Times)
+		// Times that channels share count once.
+		if ends := [2]*float32{&channel.Times[0], &channel.Times[len(channel.Times)-1]}; !seenTimes[ends] {
+			seenTimes[ends], timelines = true, append(timelines, channel.Times)
 		}
 		key := [2]int{channel.Node, int(channel.Path)}
 		if reason == "" && animated[key] {
@@ -118,54 +107,45 @@ func (r *clipReader) readClip(index int) (Clip, error) {
 			skipped[reason]++
 			continue
 		}
-		if err := r.readValues(samplerPlace, sampler, &channel); err != nil {
-			return clip, err
-		}
+		r.readValues(from, &channel)
 		animated[key], clip.Channels = true, append(clip.Channels, channel)
 	}
-	r.warnSkipped(place, skipped)
-	clip.setTiming(timelines)
-	return clip, nil
-}
-
-func (r *clipReader) warnSkipped(place string, skipped map[string]int) {
 	delete(skipped, noMatch) // reported by name, once for the file
-	for _, reason := range sortedKeys(skipped) {
-		r.warnf("%s: %d of its channels are skipped: %s", place, skipped[reason], reason)
+	for _, reason := range source.SortedKeys(skipped) {
+		r.Warnf("%s: %d of its channels are skipped: %s", original.Place, skipped[reason], reason)
 	}
+	clip.setTiming(timelines)
+	return clip
 }
 
 // readTarget finds what a channel animates, or the reason to skip it.
-func (r *clipReader) readTarget(place string, doc *docChannel) (channel Channel, skip string, err error) {
-	path, known := paths[doc.Target.Path]
-	switch {
-	case doc.Target.Path == "pointer":
-		return channel, "KHR_animation_pointer is not baked", nil
-	case doc.Target.Node == nil:
-		return channel, "they name no node", nil
-	case !known:
-		return channel, "", r.broken(place+".path", "%s is unknown", quote(doc.Target.Path))
+func (r *clipReader) readTarget(from *source.Channel) (channel Channel, skip string) {
+	path, known := paths[from.Path]
+	if from.Skip == "" && !known {
+		r.Broken(from.Place+".path", "%s is unknown", source.Quote(from.Path))
 	}
-	if _, err := entry(r.file, place+".node", doc.Target.Node, "nodes", r.Nodes); err != nil {
-		return channel, "", err
+	if from.Skip != "" || !r.InRange(from.Place+".node", "nodes", from.Node, len(r.Nodes)) {
+		return channel, from.Skip
 	}
-	channel = Channel{Node: int(*doc.Target.Node), Path: path, Width: 3}
+	channel = Channel{Node: from.Node, Path: path, Width: 3}
 	if r.targets != nil {
-		if channel.Node = r.targets[channel.Node]; channel.Node < 0 {
-			r.unmatched.add(int(*doc.Target.Node), doc.Target.Path)
-			return channel, noMatch, nil
+		if channel.Node = r.targets[from.Node]; channel.Node < 0 {
+			if !slices.Contains(r.unmatched[from.Node], from.Path) {
+				r.unmatched[from.Node] = append(r.unmatched[from.Node], from.Path)
+			}
+			return channel, noMatch
 		}
 	}
 	node := &r.nodes[channel.Node]
 	switch path {
 	case Weights:
 		if channel.Width = len(node.Weights); channel.Width == 0 {
-			return channel, "they set morph weights on a node without morph targets", nil
+			return channel, "they set morph weights on a node without morph targets"
 		}
-		if own := r.Nodes[*doc.Target.Node].Mesh; r.targets != nil && own != nil && int(*own) < len(r.Meshes) && r.Meshes[*own].targets() != channel.Width {
-			return channel, "the model's mesh has another number of morph targets", nil
+		if own := r.Nodes[from.Node].Mesh; own != nil && *own >= 0 && *own < len(r.Meshes) && r.Meshes[*own].Targets != channel.Width {
+			return channel, "the model's mesh has another number of morph targets"
 		}
-		return channel, "", nil
+		return channel, ""
 	case Rotation:
 		channel.Width = 4
 	}
@@ -173,59 +153,51 @@ func (r *clipReader) readTarget(place string, doc *docChannel) (channel Channel,
 		node.Translation, node.Rotation, node.Scale = affineOf(node.Matrix[:]).decompose()
 		node.Matrix = nil
 	}
-	return channel, "", nil
+	return channel, ""
 }
 
-func (r *clipReader) readTimes(place string, index *whole) ([]float32, error) {
-	a, err := r.accessor(place, index, "SCALAR")
-	if err != nil {
-		return nil, err
-	}
-	if err := r.limit(a.place, a.count, MaxKeys, "keys"); err != nil {
-		return nil, err
-	}
-	times, err := r.floats(a)
+func (r *clipReader) readTimes(ref source.Ref) []float32 {
+	a := r.open(ref, 1)
+	r.Within(a.Place, a.Count, MaxKeys, "keys")
+	times := r.floats(a)
 	for i := 1; i < len(times); i++ {
 		if times[i] < times[i-1] {
-			return nil, r.broken(a.place, "key times are out of order: key %d at %g s follows one at %g s", i, times[i], times[i-1])
+			r.Broken(a.Place, "key times are out of order: key %d at %g s follows one at %g s", i, times[i], times[i-1])
+			return nil
 		}
 	}
-	return times, err
+	return times
 }
 
-func (r *clipReader) readValues(place string, sampler *docSampler, channel *Channel) error {
+func (r *clipReader) readValues(from *source.Channel, channel *Channel) {
 	var known bool
-	if channel.Interpolation, known = interpolations[sampler.Interpolation]; !known {
-		return r.broken(place+".interpolation", "%s is unknown", quote(sampler.Interpolation))
+	if channel.Interpolation, known = interpolations[from.Interpolation]; !known {
+		r.Broken(from.KeysPlace+".interpolation", "%s is unknown", source.Quote(from.Interpolation))
 	}
-	types := [...]string{Translation: "VEC3", Rotation: "VEC4", Scale: "VEC3", Weights: "SCALAR"}
-	a, err := r.accessor(place+".output", sampler.Output, types[channel.Path])
-	if err != nil {
-		return err
-	}
-	runs := 1
+	width, runs := [...]int{Translation: 3, Rotation: 4, Scale: 3, Weights: 1}[channel.Path], 1
 	if channel.Interpolation == CubicSpline {
 		runs = 3
 	}
-	if want := len(channel.Times) * runs * channel.Width / a.width; a.count != want {
-		return r.broken(a.place, "its count is %d, but the %d keys of %s need %d for the model's %s",
-			a.count, len(channel.Times), place, want, at("nodes", channel.Node))
+	a := r.open(from.Values, width)
+	if want := len(channel.Times) * runs * channel.Width / width; a.Count != want {
+		r.Broken(a.Place, "its count is %d, but the %d keys of %s need %d for the model's %s",
+			a.Count, len(channel.Times), from.KeysPlace, want, source.At("nodes", channel.Node))
 	}
-	if channel.Values, err = r.floats(a); err != nil || channel.Path != Rotation {
-		return err
+	if channel.Values = r.floats(a); r.Err != nil || channel.Path != Rotation {
+		return
 	}
 	channel.Values = slices.Clone(channel.Values)
 	for key := range channel.Times {
 		value := channel.Values[4*(key*runs+runs/2):][:4]
 		unit, ok := unitQuaternion(value)
 		if !ok {
-			return r.broken(a.place, "the quaternion of key %d has no length", key)
+			r.Broken(a.Place, "the quaternion of key %d has no length", key)
+			return
 		}
 		for i := 0; i < len(unit) && runs == 1; i++ {
 			value[i] = float32(unit[i])
 		}
 	}
-	return nil
 }
 
 func (c *Clip) setTiming(timelines [][]float32) {

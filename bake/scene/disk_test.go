@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
 
@@ -108,7 +109,7 @@ func TestEmbedsOnlyImages(t *testing.T) {
 	for content, want := range map[string]string{
 		private:                       "not a PNG",
 		"\x89PNG\r\n\x1a\n" + private: "not a PNG",
-		lfsPrefix + private:           "git lfs pull",
+		source.LFSPrefix + private:    "git lfs pull",
 	} {
 		dir := t.TempDir()
 		gltftest.Write(t, dir, "model/note.png", []byte(content))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
@@ -21,7 +22,7 @@ func richRig() *gltftest.File {
 	})
 	f.Set(rigPrimitive+"/attributes/TANGENT", f.Same("VEC4", 1, 0, 0, 1))
 	fan := f.Triangle(object{"COLOR_0": f.Normalized("VEC4", make([]uint8, 12)), "TEXCOORD_2": 1})
-	fan["mode"], fan["targets"] = modeTriangleFan, []any{object{"POSITION": 6}}
+	fan["mode"], fan["targets"] = source.TriangleFan, []any{object{"POSITION": 6}}
 	instancing := object{"EXT_mesh_gpu_instancing": object{"attributes": object{"SCALE": 4, "ROTATION": 3}}}
 	f.Draw(object{"extensions": instancing, "weights": []int{1}, "matrix": []int{0: -1, 5: 2, 15: 1}}, fan)
 	f.Clip("", gltftest.Channel{Node: 3, Path: "scale", Interpolation: "CUBICSPLINE", Times: []float32{2}, Values: make([]float32, 9)})
@@ -73,7 +74,7 @@ func FuzzLoadValues(f *testing.F) {
 func collectSetters(setters []func(any), value any) []func(any) {
 	switch value := value.(type) {
 	case object:
-		for _, key := range sortedKeys(value) {
+		for _, key := range source.SortedKeys(value) {
 			setters = collectSetters(append(setters, func(v any) { value[key] = v }), value[key])
 		}
 	case []any:
@@ -86,13 +87,13 @@ func collectSetters(setters []func(any), value any) []func(any) {
 
 // holding returns a disk on which a file appears to hold data, and nothing outside
 // its folder can be read. That is much faster than writing the file.
-func holding(t *testing.T, path string, data []byte) *disk {
-	d, err := newDisk(filepath.Dir(path))
+func holding(t *testing.T, path string, data []byte) *source.Disk {
+	d, err := source.NewDisk(filepath.Dir(path))
 	if err != nil {
 		t.Fatal(err)
 	}
-	d.contents[filepath.Join(d.root, filepath.Base(path))] = data
-	d.allowance = 1 << 16 // keeps each run short
+	d.Contents[filepath.Join(d.Root, filepath.Base(path))] = data
+	d.Allowance = 1 << 16 // keeps each run short
 	return d
 }
 
@@ -107,13 +108,13 @@ func checkLoad(t *testing.T, path string, data []byte) {
 		_, err = s.WriteMesh(&mesh, s.RestPose(), [][]float32{make([]float32, 2*s.Vertices())})
 	}
 	if err != nil {
-		if fault.KindOf(err) != fault.Input || printable(err.Error()) != err.Error() {
+		if fault.KindOf(err) != fault.Input || source.Printable(err.Error()) != err.Error() {
 			t.Fatalf("kind %d: %q", fault.KindOf(err), err)
 		}
 		return
 	}
 	d := holding(t, path, mesh.Bytes())
-	d.allowance = baseAllowance
+	d.Allowance = 1 << 28
 	if _, err := readMesh(d, path); err != nil {
 		t.Fatal(err)
 	}

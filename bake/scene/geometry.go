@@ -3,88 +3,69 @@ package scene
 import (
 	"slices"
 	"strconv"
+
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
 // geometryKey names a primitive as it is drawn with a skin of so many joints.
-type geometryKey struct {
-	mesh              whole
-	primitive, joints int
-}
+type geometryKey struct{ mesh, primitive, joints int }
 
 // surface is what only the playback mesh needs of a primitive.
 type surface struct {
 	mode     Mode
 	indices  []uint32
-	material *whole // index in the source
-	variants []docVariant
+	material *source.Material // may be nil
+	variants []source.Variant
 	uvs      [][]float32 // by set; nil where the set is missing
 	colors   [][]float32 // by set; 3 or 4 a vertex
 }
 
-// geometry returns nil for a primitive that draws nothing.
-func (l *loader) geometry(key geometryKey, targets int) (*Geometry, error) {
-	if g, ok := l.geometries[key]; ok {
-		return g, nil
-	}
-	g, err := l.readGeometry(key, targets)
-	l.geometries[key] = g
-	return g, err
-}
-
-func (l *loader) readGeometry(key geometryKey, targets int) (*Geometry, error) {
-	place, doc := primitivePlace(key.mesh, key.primitive), l.Meshes[key.mesh].Primitives[key.primitive]
-	vertices, _, err := l.declaredCounts(place, doc)
-	if err != nil {
-		return nil, err
-	}
+// readGeometry returns nil for a primitive that draws nothing.
+func (l *loader) readGeometry(key geometryKey) *Geometry {
+	mesh := &l.Meshes[key.mesh]
+	p := &mesh.Primitives()[key.primitive]
+	vertices, _ := l.declaredCounts(p)
 	if vertices == 0 {
-		l.warnf("%s: it has no POSITION, so it is left out", place)
-		return nil, nil
+		l.Warnf("%s: it has no POSITION, so it is left out", p.Place)
+		return nil
 	}
-	set := &attributeSet{file: l.file, place: place + ".attributes", indices: doc.Attributes, count: vertices}
-	g := &Geometry{Vertices: vertices, Positions: set.floats("POSITION", "VEC3"), Normals: set.floats("NORMAL", "VEC3")}
-	if g.HasNormals = g.Normals != nil; g.HasNormals { // glTF ignores tangents without normals
-		g.Tangents = set.floats("TANGENT", "VEC4")
+	set := attributeSet{p.Attributes, l.input, vertices}
+	g := &Geometry{Vertices: vertices, Positions: set.floats("POSITION", 3), Normals: set.floats("NORMAL", 3)}
+	if g.HasNormals = g.Normals != nil; g.HasNormals { // tangents mean nothing without normals
+		g.Tangents = set.floats("TANGENT", 4)
 	}
-	g.material, g.variants = doc.Material, doc.Extensions.Variants.Mappings
+	g.material, g.variants = p.Material, p.Variants
 	g.readPaint(set)
-	if set.err != nil {
-		return nil, set.err
+	if g.mode, g.indices = l.readIndices(p, vertices); len(g.indices) == 0 {
+		l.Warnf("%s: it has no whole line or triangle, so it is left out", p.Place)
+		return nil
 	}
-	if g.mode, g.indices, err = l.readIndices(place, doc, vertices); err != nil {
-		return nil, err
-	}
-	if len(g.indices) == 0 {
-		l.warnf("%s: it has no whole line or triangle, so it is left out", place)
-		return nil, nil
-	}
-	return g, firstError(
-		func() error { return l.checkMaterials(place, g) },
-		func() error { return l.readInfluences(set, g, key.joints) },
-		func() error { return l.readTargets(place, doc, g, targets) },
-		func() error { return l.readSpare(set, g) },
-		func() error { return l.completeDirections(place, g) },
+	l.Run(
+		func() { l.readInfluences(set, g, key.joints) },
+		func() { l.readTargets(p, g, mesh.Targets) },
+		func() { l.readSpare(set, g) },
+		func() { l.completeDirections(p.Place, g) },
 	)
+	return g
 }
 
-func uvName(set int) string    { return "TEXCOORD_" + strconv.Itoa(set) }
 func colorName(set int) string { return "COLOR_" + strconv.Itoa(set) }
 
 // readPaint reads UVs and colours. Quantised ones become the floats that a
-// shader would see, so KHR_texture_transform applies to them as before.
-func (s *surface) readPaint(set *attributeSet) {
+// shader would see, so a material's texture transform applies to them as before.
+func (s *surface) readPaint(set attributeSet) {
 	for i := range MaxUVSets {
-		if uvs := set.floats(uvName(i), "VEC2"); uvs != nil {
+		if uvs := set.floats(source.UVName(i), 2); uvs != nil {
 			s.uvs = append(s.uvs, make([][]float32, i-len(s.uvs))...)
 			s.uvs = append(s.uvs, uvs)
 		}
 	}
-	if set.err == nil && set.has(uvName(MaxUVSets)) {
-		set.err = set.file.limit(set.place, MaxUVSets+1, MaxUVSets, "UV sets")
+	if set.has(source.UVName(MaxUVSets)) {
+		set.in.Within(set.Place, MaxUVSets+1, MaxUVSets, "UV sets")
 	}
 	for i := 0; set.has(colorName(i)); i++ {
-		colors := slices.Clone(set.floats(colorName(i), "VEC3", "VEC4"))
-		if i == 0 { // the only set that glTF confines to 0..1
+		colors := slices.Clone(set.floats(colorName(i), 3, 4))
+		if i == 0 { // the only set that the playback mesh must confine to 0..1
 			clampToUnit(colors)
 		}
 		s.colors = append(s.colors, colors)
@@ -101,39 +82,114 @@ func clampToUnit(values []float32) (changed bool) {
 	return changed
 }
 
-func (l *loader) readTargets(place string, doc *docPrimitive, g *Geometry, targets int) error {
-	if targets == 0 {
-		return nil
-	}
-	if len(doc.Targets) != 0 && len(doc.Targets) != targets {
-		return l.broken(place+".targets", "there are %d, but another primitive of the mesh has %d", len(doc.Targets), targets)
+func (l *loader) readTargets(p *source.Primitive, g *Geometry, targets int) {
+	if len(p.Targets) != 0 && len(p.Targets) != targets {
+		l.Broken(p.Place+".targets", "there are %d, but another primitive of the mesh has %d", len(p.Targets), targets)
 	}
 	const numbersInTarget = 18 // three slice headers
-	if err := l.spend(place, numbersInTarget*targets); err != nil {
-		return err
+	if targets == 0 || !l.Spend(p.Place, numbersInTarget*targets) {
+		return
 	}
 	g.Targets = make([]Target, targets)
 	morphsPaint := false
-	for i, attributes := range doc.Targets {
-		set := attributeSet{file: l.file, place: place + at(".targets", i), indices: attributes, count: g.Vertices}
-		if attributes == nil {
-			return l.broken(set.place, "the entry is null")
-		}
-		target := &g.Targets[i]
-		target.Positions = set.floats("POSITION", "VEC3")
+	for i, attributes := range p.Targets {
+		set, target := attributeSet{attributes, l.input, g.Vertices}, &g.Targets[i]
+		target.Positions = set.floats("POSITION", 3)
 		if g.HasNormals {
-			target.Normals = set.floats("NORMAL", "VEC3")
+			target.Normals = set.floats("NORMAL", 3)
 		}
 		if g.Tangents != nil {
-			target.Tangents = set.floats("TANGENT", "VEC3")
+			target.Tangents = set.floats("TANGENT", 3)
 		}
-		if set.err != nil {
-			return set.err
-		}
-		morphsPaint = morphsPaint || set.has(uvName(0)) || set.has(uvName(1)) || set.has(colorName(0))
+		morphsPaint = morphsPaint || set.has(source.UVName(0)) || set.has(source.UVName(1)) || set.has(colorName(0))
 	}
 	if morphsPaint {
-		l.warnf("%s.targets: morphs of UVs and colours are skipped", place)
+		l.Warnf("%s.targets: morphs of UVs and colours are skipped", p.Place)
 	}
-	return nil
+}
+
+// Mode says what a mesh primitive's indices draw. Its values are glTF's.
+type Mode int
+
+// The modes of a playback mesh. Strips, loops and fans become lists.
+const (
+	Points    Mode = 0
+	Lines     Mode = 1
+	Triangles Mode = 4
+)
+
+// declaredCounts returns a primitive's vertices, 0 if it has no positions, and
+// at most how many indices it has as a list.
+func (in *input) declaredCounts(p *source.Primitive) (vertices, indices int) {
+	positions := p.Attributes.Arrays["POSITION"]
+	if positions == nil {
+		return 0, 0
+	}
+	a := in.open(positions, 3)
+	vertices = a.Count
+	in.Within(a.Place, vertices, MaxVertices, "vertices")
+	if p.Indices != nil {
+		a = in.open(p.Indices, 1)
+	}
+	if indices = a.Count; p.Mode > source.Lines && p.Mode != source.Triangles {
+		indices *= 3
+	}
+	in.Within(a.Place, indices, MaxIndices, "indices")
+	return vertices, indices
+}
+
+// readIndices returns a primitive's points, lines or triangles as a list.
+func (in *input) readIndices(p *source.Primitive, vertices int) (Mode, []uint32) {
+	if p.Mode < source.Points || p.Mode > source.TriangleFan {
+		in.Broken(p.Place+".mode", "%d is unknown", p.Mode)
+	}
+	var indices []uint32
+	if p.Indices != nil {
+		a := in.open(p.Indices, 1)
+		indices = decode(in, a, a.Integers)
+		if i := slices.IndexFunc(indices, func(index uint32) bool { return int(index) >= vertices }); i >= 0 {
+			in.Broken(a.Place, "index %d is out of range, as %s has %d vertices", indices[i], p.Place, vertices)
+		}
+	} else if in.Spend(p.Place, vertices) {
+		indices = make([]uint32, vertices)
+		for i := range indices {
+			indices[i] = uint32(i)
+		}
+	}
+	mode, list := toList(p.Mode, indices)
+	in.Spend(p.Place, max(0, len(list)-len(indices)))
+	return mode, list
+}
+
+// toList unrolls strips, loops and fans. As on a GPU, indices left over after
+// the last whole line or triangle are dropped.
+func toList(mode int, indices []uint32) (Mode, []uint32) {
+	var list []uint32
+	count := len(indices)
+	switch mode {
+	case source.Points:
+		return Points, indices
+	case source.Lines:
+		return Lines, indices[:count-count%2]
+	case source.LineLoop, source.LineStrip:
+		for i := 1; i < count; i++ {
+			list = append(list, indices[i-1], indices[i])
+		}
+		if mode == source.LineLoop && count > 1 {
+			list = append(list, indices[count-1], indices[0])
+		}
+		return Lines, list
+	case source.TriangleStrip:
+		for i := 0; i+2 < count; i++ {
+			list = append(list, indices[i], indices[i+1+i%2], indices[i+2-i%2])
+		}
+		return Triangles, list
+	case source.TriangleFan:
+		for i := 0; i+2 < count; i++ {
+			list = append(list, indices[i+1], indices[i+2], indices[0])
+		}
+		return Triangles, list
+	default:
+		return Triangles, indices[:count-count%3]
+	}
 }

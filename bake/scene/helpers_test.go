@@ -8,9 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
+
+type object = gltftest.Object
+
+const variantsExtension = "KHR_materials_variants"
 
 func mustLoad(t testing.TB, path string, opts Options) *Scene {
 	t.Helper()
@@ -33,7 +38,7 @@ func wantRefusal(t testing.TB, path string, opts Options, words ...string) {
 	if err == nil {
 		t.Fatal("it loaded")
 	}
-	if message := err.Error(); fault.KindOf(err) != fault.Input || printable(message) != message || !strings.Contains(message, "; ") {
+	if message := err.Error(); fault.KindOf(err) != fault.Input || source.Printable(message) != message || !strings.Contains(message, "; ") {
 		t.Errorf("kind %d: %q", fault.KindOf(err), message)
 	}
 	wantWords(t, err.Error(), words...)

@@ -6,21 +6,21 @@ import "strconv"
 type influenceSet struct {
 	joints  []uint32
 	weights []float32
-	place   string // the accessor of the joints
+	place   string // of the joints
 }
 
 // readInfluences binds a primitive to a skin of so many joints, or 0 for none.
-func (l *loader) readInfluences(attributes *attributeSet, g *Geometry, joints int) error {
+func (l *loader) readInfluences(attributes attributeSet, g *Geometry, joints int) {
 	if joints == 0 {
-		return nil
+		return
 	}
-	sets, err := l.readInfluenceSets(attributes)
-	if err != nil {
-		return err
+	sets := l.readInfluenceSets(attributes)
+	if l.Err != nil {
+		return
 	}
 	if len(sets) == 0 {
-		l.warnf("%s: its node has a skin but it has no JOINTS_0, so it follows the node", attributes.place)
-		return nil
+		l.Warnf("%s: its node has a skin but it has no JOINTS_0, so it follows the node", attributes.Place)
+		return
 	}
 	negative := 0
 	g.Influences = 1
@@ -38,35 +38,30 @@ func (l *loader) readInfluences(attributes *attributeSet, g *Geometry, joints in
 		g.Influences = max(g.Influences, count)
 	}
 	if negative > 0 {
-		l.warnf("%s: %d negative weights are taken as 0", attributes.place, negative)
+		l.Warnf("%s: %d negative weights are taken as 0", attributes.Place, negative)
 	}
-	return l.sortInfluences(attributes.place, g, sets, joints)
+	l.sortInfluences(attributes.Place, g, sets, joints)
 }
 
-func (l *loader) readInfluenceSets(attributes *attributeSet) ([]influenceSet, error) {
-	var sets []influenceSet
-	for n := 0; attributes.err == nil; n++ {
-		joints, weights := "JOINTS_"+strconv.Itoa(n), "WEIGHTS_"+strconv.Itoa(n)
-		if attributes.has(joints) != attributes.has(weights) {
-			return nil, l.broken(attributes.place, "it has only one of %s and %s", joints, weights)
+func (l *loader) readInfluenceSets(attributes attributeSet) (sets []influenceSet) {
+	for n := 0; l.Err == nil; n++ {
+		joints, weights, next := "JOINTS_"+strconv.Itoa(n), "WEIGHTS_"+strconv.Itoa(n), "JOINTS_"+strconv.Itoa(n+1)
+		switch {
+		case attributes.has(joints) != attributes.has(weights):
+			l.Broken(attributes.Place, "it has only one of %s and %s", joints, weights)
+		case !attributes.has(joints) && attributes.has(next):
+			l.Broken(attributes.Place, "it has %s but no %s", next, joints)
+		case !attributes.has(joints):
+			return sets
+		case l.Within(attributes.Place, 4*(n+1), MaxInfluences, "influences"):
+			a := attributes.open(joints, 4)
+			sets = append(sets, influenceSet{decode(l.input, a, a.Integers), attributes.floats(weights, 4), a.Place})
 		}
-		if !attributes.has(joints) {
-			if next := "JOINTS_" + strconv.Itoa(n+1); attributes.has(next) {
-				return nil, l.broken(attributes.place, "it has %s but no %s", next, joints)
-			}
-			break
-		}
-		if err := l.limit(attributes.place, 4*(n+1), MaxInfluences, "influences"); err != nil {
-			return nil, err
-		}
-		sets = append(sets, influenceSet{
-			attributes.integers(joints, "VEC4"), attributes.floats(weights, "VEC4"), at("accessors", attributes.indices[joints]),
-		})
 	}
-	return sets, attributes.err
+	return nil
 }
 
-func (l *loader) sortInfluences(place string, g *Geometry, sets []influenceSet, jointCount int) error {
+func (l *loader) sortInfluences(place string, g *Geometry, sets []influenceSet, jointCount int) {
 	g.Joints, g.Weights = make([]uint16, g.Vertices*g.Influences), make([]float32, g.Vertices*g.Influences)
 	unweighted := 0
 	for vertex := range g.Vertices {
@@ -79,9 +74,14 @@ func (l *loader) sortInfluences(place string, g *Geometry, sets []influenceSet, 
 					continue
 				}
 				if int(joint) >= jointCount {
-					return l.broken(set.place, "joint %d of vertex %d is out of range, as the skin has %d", joint, vertex, jointCount)
+					l.Broken(set.place, "joint %d of vertex %d is out of range, as the skin has %d", joint, vertex, jointCount)
+					return
 				}
-				insertInfluence(joints[:count+1], weights[:count+1], uint16(joint), weight)
+				at := count // the largest weight stays first
+				for ; at > 0 && weights[at-1] < weight; at-- {
+					joints[at], weights[at] = joints[at-1], weights[at-1]
+				}
+				joints[at], weights[at] = uint16(joint), weight
 				count, sum = count+1, sum+float64(weight)
 			}
 		}
@@ -98,16 +98,6 @@ func (l *loader) sortInfluences(place string, g *Geometry, sets []influenceSet, 
 		}
 	}
 	if unweighted > 0 {
-		l.warnf("%s: the weights of %d vertices sum to zero, so each follows its first joint", place, unweighted)
+		l.Warnf("%s: the weights of %d vertices sum to zero, so each follows its first joint", place, unweighted)
 	}
-	return nil
-}
-
-// insertInfluence fills the last slot, keeping the largest weight first.
-func insertInfluence(joints []uint16, weights []float32, joint uint16, weight float32) {
-	i := len(weights) - 1
-	for ; i > 0 && weights[i-1] < weight; i-- {
-		joints[i], weights[i] = joints[i-1], weights[i-1]
-	}
-	joints[i], weights[i] = joint, weight
 }

@@ -1,10 +1,16 @@
 package scene
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"slices"
 
-// loader builds a Scene from the model's file.
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
+)
+
+// loader validates a model of any format, and finishes it as a Scene.
 type loader struct {
-	*file
+	*input
 	options    Options
 	scene      *Scene
 	geometries map[geometryKey]*Geometry
@@ -13,24 +19,54 @@ type loader struct {
 // Load reads a .gltf or .glb model and the files that it refers to. A fault in
 // them gives an error that names the file, the object and the remedy.
 func Load(ctx context.Context, path string, opts Options) (*Scene, error) {
-	d, err := newDisk(opts.Root)
+	d, err := source.NewDisk(opts.Root)
 	if err != nil {
 		return nil, err
 	}
 	return load(ctx, d, path, opts)
 }
 
-func load(ctx context.Context, d *disk, path string, opts Options) (*Scene, error) {
-	f, err := openFile(ctx, d, path, false)
-	if err != nil {
+func load(ctx context.Context, d *source.Disk, path string, opts Options) (*Scene, error) {
+	in := readInput(d.Open(ctx, path, false))
+	l := &loader{input: in, options: opts, scene: &Scene{looks: in.Looks}, geometries: map[geometryKey]*Geometry{}}
+	readClips := func() { l.readClips(ctx) }
+	l.Run(l.readNodes, l.linkParents, l.orderNodes, l.readSkins, l.readParts, l.checkSpare, readClips, l.checkRestPose, l.readMaterials)
+	if err := cmp.Or(l.Err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	l := &loader{file: f, options: opts, scene: &Scene{}, geometries: map[geometryKey]*Geometry{}}
-	l.scene.copyright = f.Asset.Copyright
-	err = firstError(l.readNodes, l.readSkins, l.readParts, l.readClips, l.checkRestPose, l.readMaterials, ctx.Err)
-	if err != nil {
-		return nil, err
+	for _, file := range d.Inputs {
+		l.scene.Inputs = append(l.scene.Inputs, Input(file))
 	}
-	l.scene.Inputs, l.scene.Warnings = d.inputs, f.warnings
+	l.scene.Warnings = l.Warnings
 	return l.scene, nil
+}
+
+// readMaterials loads the materials that the parts use, and no others.
+func (l *loader) readMaterials() {
+	s, used := l.scene, map[*source.Material]bool{nil: true}
+	for _, part := range s.Parts {
+		for _, use := range slices.Concat([]source.Variant{{Material: part.material}}, part.variants) {
+			if !used[use.Material] {
+				used[use.Material], s.materials = true, append(s.materials, use.Material)
+			}
+		}
+	}
+	slices.SortStableFunc(s.materials, func(a, b *source.Material) int { return a.Order - b.Order })
+	s.usedUVs = map[int]bool{}
+	for _, material := range s.materials {
+		loadMaterial(material)
+		for _, set := range material.UVSets {
+			s.usedUVs[set] = true
+		}
+	}
+	s.NormalMapped = slices.ContainsFunc(s.Parts, func(part Part) bool {
+		return part.Tangents != nil && part.material != nil && part.material.Fields["normalTexture"] != nil
+	})
+}
+
+func loadMaterial(m *source.Material) {
+	if m != nil && m.Load != nil {
+		m.Load(m)
+		m.Load = nil // it would keep the reader and its buffers alive
+	}
 }

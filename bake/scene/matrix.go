@@ -1,6 +1,8 @@
 package scene
 
-import "math"
+import (
+	"math"
+)
 
 type vector [3]float64
 
@@ -158,13 +160,5 @@ func (a *affine) normal(n vector) vector {
 	return cofactors.direction(n)
 }
 
-func (a *affine) fitsFloat32() bool {
-	for _, column := range a {
-		for _, value := range column {
-			if !(math.Abs(value) <= math.MaxFloat32) {
-				return false
-			}
-		}
-	}
-	return true
-}
+// overflows reports whether a value is NaN, or beyond float32.
+func overflows(value float64) bool { return !(math.Abs(value) <= math.MaxFloat32) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
 
@@ -28,7 +29,7 @@ func TestChoosesFreeUVSets(t *testing.T) {
 			f := gltftest.Rig()
 			f.Delete(rigPrimitive + "/attributes/TEXCOORD_0")
 			for set := range c.present {
-				f.Set(rigPrimitive+"/attributes/"+uvName(set), f.Same("VEC2", 9, float32(set)))
+				f.Set(rigPrimitive+"/attributes/"+source.UVName(set), f.Same("VEC2", 9, float32(set)))
 			}
 			f.Set("materials/0/occlusionTexture", object{"index": 0, "extensions": object{"KHR_texture_transform": object{"texCoord": c.used}}})
 			w := writeMesh(t, loadFile(t, f), c.added)
@@ -38,12 +39,12 @@ func TestChoosesFreeUVSets(t *testing.T) {
 			attributes := w.Primitives[0].Attributes
 			for set := range len(attributes) - 2 { // all but POSITION and NORMAL
 				want := []float64{0, 0}
-				if i := slices.Index(w.layout.UVSets, uvName(set)); i >= 0 {
+				if i := slices.Index(w.layout.UVSets, source.UVName(set)); i >= 0 {
 					want = []float64{2, float64(i)}
 				} else if slices.Contains(c.kept, set) {
 					want = []float64{9, float64(set)}
 				}
-				wantNear(t, uvName(set), attributes[uvName(set)][4:], want...)
+				wantNear(t, source.UVName(set), attributes[source.UVName(set)][4:], want...)
 			}
 		})
 	}

@@ -1,54 +1,51 @@
 package scene
 
-import "slices"
+import (
+	"slices"
 
-func (l *loader) readNodes() error {
-	if err := l.limit("nodes", len(l.Nodes), MaxNodes, "nodes"); err != nil {
-		return err
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
+)
+
+func (l *loader) readNodes() {
+	if !l.Within("nodes", len(l.Nodes), MaxNodes, "nodes") {
+		return
 	}
 	l.scene.Nodes = make([]Node, len(l.Nodes))
-	for i, doc := range l.Nodes {
-		node := &l.scene.Nodes[i]
-		node.Name, node.Parent = printable(doc.Name), -1
-		if err := l.readTransform(at("nodes", i), doc, node); err != nil {
-			return err
-		}
-		if err := l.readDefaultWeights(at("nodes", i), doc, node); err != nil {
-			return err
-		}
+	for i := range l.Nodes {
+		l.scene.Nodes[i] = l.readNode(&l.Nodes[i])
+		l.scene.Nodes[i].Weights = l.defaultWeights(&l.Nodes[i])
 	}
-	return firstError(l.linkParents, l.orderNodes)
 }
 
-func (f *file) readTransform(place string, doc *docNode, node *Node) error {
-	node.Rotation, node.Scale = [4]float64{3: 1}, [3]float64{1, 1, 1}
+// readNode checks a node's name and transform.
+func (in *input) readNode(from *source.Node) Node {
+	node := Node{Name: source.Printable(from.Name), Parent: -1, Rotation: [4]float64{3: 1}, Scale: [3]float64{1, 1, 1}}
 	matrix := identity.matrix()
-	for _, field := range []struct {
-		name string
-		from []number
-		to   []float64
-	}{
-		{"translation", doc.Translation, node.Translation[:]},
-		{"rotation", doc.Rotation, node.Rotation[:]},
-		{"scale", doc.Scale, node.Scale[:]},
-		{"matrix", doc.Matrix, matrix[:]},
-	} {
-		if field.from != nil && len(field.from) != len(field.to) {
-			return f.broken(place+"."+field.name, "it has %d numbers, not %d", len(field.from), len(field.to))
-		}
-		copyNumbers(field.to, field.from)
-	}
+	in.copyNumbers(from.Place, "translation", node.Translation[:], from.Translation)
+	in.copyNumbers(from.Place, "rotation", node.Rotation[:], from.Rotation)
+	in.copyNumbers(from.Place, "scale", node.Scale[:], from.Scale)
+	in.copyNumbers(from.Place, "matrix", matrix[:], from.Matrix)
 	var ok bool
 	if node.Rotation, ok = unitQuaternion(node.Rotation[:]); !ok {
-		return f.broken(place+".rotation", "the quaternion has no length")
+		in.Broken(from.Place+".rotation", "the quaternion has no length")
 	}
 	if !isAffine(matrix[:]) {
-		return f.broken(place+".matrix", "its bottom row is not 0, 0, 0, 1, so it may be in row order")
+		in.Broken(from.Place+".matrix", "its bottom row is not 0, 0, 0, 1, so it may be in row order")
 	}
 	if transform := affineOf(matrix[:]); transform != identity {
 		node.Matrix = new(transform.matrix())
 	}
-	return nil
+	return node
+}
+
+// copyNumbers replaces the defaults of an object's field, unless from is nil.
+func (in *input) copyNumbers(place, field string, to, from []float64) {
+	if from != nil && len(from) != len(to) {
+		in.Broken(place+"."+field, "it has %d numbers, not %d", len(from), len(to))
+	} else if i := slices.IndexFunc(from, overflows); i >= 0 {
+		in.Broken(place+"."+field, "%v is not a finite 32-bit number", from[i])
+	}
+	copy(to, from)
 }
 
 // isAffine checks a matrix's bottom row, leaving room for the rounding of an
@@ -59,77 +56,57 @@ func isAffine[T float32 | float64](m []T) bool {
 	return near(m[3], 0) && near(m[7], 0) && near(m[11], 0) && (near(m[15], 1) || m[15] == 0)
 }
 
-func copyNumbers(to []float64, from []number) {
-	for i, value := range from {
-		to[i] = float64(value)
-	}
-}
-
-func (l *loader) readDefaultWeights(place string, doc *docNode, node *Node) error {
-	if doc.Mesh == nil {
+func (l *loader) defaultWeights(node *source.Node) []float64 {
+	if node.Mesh == nil || !l.InRange(node.Place+".mesh", "meshes", *node.Mesh, len(l.Meshes)) {
 		return nil
 	}
-	mesh, err := entry(l.file, place+".mesh", doc.Mesh, "meshes", l.Meshes)
-	if err != nil {
-		return err
+	mesh := &l.Meshes[*node.Mesh]
+	if !l.Within(mesh.Place, mesh.Targets, MaxTargets, "morph targets") || !l.Spend(node.Place, 2*mesh.Targets) || mesh.Targets == 0 {
+		return nil
 	}
-	targets := mesh.targets()
-	if err := l.limit(at("meshes", *doc.Mesh), targets, MaxTargets, "morph targets"); err != nil {
-		return err
+	place, stated, weights := node.Place, node.Weights, make([]float64, mesh.Targets)
+	if len(stated) == 0 {
+		place, stated = mesh.Place, mesh.Weights
 	}
-	if err := l.spend(place, 2*targets+len(mesh.Primitives)); err != nil || targets == 0 {
-		return err
+	if len(stated) == len(weights) {
+		l.copyNumbers(place, "weights", weights, stated)
+	} else if len(stated) != 0 {
+		l.Broken(place+".weights", "there are %d weights for %d morph targets", len(stated), len(weights))
 	}
-	weights := doc.Weights
-	if len(weights) == 0 {
-		weights, place = mesh.Weights, at("meshes", *doc.Mesh)
-	}
-	if len(weights) != 0 && len(weights) != targets {
-		return l.broken(place+".weights", "there are %d weights for %d morph targets", len(weights), targets)
-	}
-	node.Weights = make([]float64, targets)
-	copyNumbers(node.Weights, weights)
-	return nil
+	return weights
 }
 
-func (l *loader) linkParents() error {
-	for parent, doc := range l.Nodes {
-		place := at("nodes", parent) + ".children"
-		for _, child := range doc.Children {
-			if _, err := entry(l.file, place, &child, "nodes", l.Nodes); err != nil {
-				return err
+func (l *loader) linkParents() {
+	for parent, from := range l.Nodes {
+		place := from.Place + ".children"
+		for _, child := range from.Children {
+			if !l.InRange(place, "nodes", child, len(l.Nodes)) {
+				return
 			}
-			node := &l.scene.Nodes[child]
-			if node.Parent >= 0 {
-				return l.broken(place, "%s is already a child of %s, which makes a cycle or a second parent",
-					at("nodes", child), at("nodes", node.Parent))
+			if earlier := l.scene.Nodes[child].Parent; earlier >= 0 {
+				l.Broken(place, "%s is already a child of %s, which makes a cycle or a second parent", l.Nodes[child].Place, l.Nodes[earlier].Place)
 			}
-			node.Parent = parent
+			l.scene.Nodes[child].Parent = parent
 		}
 	}
-	return nil
 }
 
 // orderNodes refuses cycles and hierarchies that are too deep.
-func (l *loader) orderNodes() error {
+func (l *loader) orderNodes() {
 	nodes := l.scene.Nodes
 	depths := make([]int, len(nodes))
 	for _, i := range parentsFirst(nodes) {
 		if depths[i] = 1; nodes[i].Parent >= 0 {
 			depths[i] += depths[nodes[i].Parent]
 		}
-		if depths[i] > MaxDepth {
-			return l.limit(at("nodes", i), depths[i], MaxDepth, "levels of depth")
+		l.Within(l.Nodes[i].Place, depths[i], MaxDepth, "levels of depth")
+	}
+	if i := slices.Index(depths, 0); i >= 0 {
+		for range nodes { // climb from a node under the cycle into it
+			i = nodes[i].Parent
 		}
+		l.Broken(l.Nodes[i].Place, "it is its own ancestor, in a cycle")
 	}
-	i := slices.Index(depths, 0)
-	if i < 0 {
-		return nil
-	}
-	for range nodes { // climb from a node under the cycle into it
-		i = nodes[i].Parent
-	}
-	return l.broken(at("nodes", i), "it is its own ancestor, in a cycle")
 }
 
 // parentsFirst lists the nodes that descend from a root, each after its parent.
@@ -149,55 +126,37 @@ func parentsFirst(nodes []Node) []int {
 	return order
 }
 
-func (l *loader) readSkins() error {
+func (l *loader) readSkins() {
 	l.scene.Skins = make([]Skin, len(l.Skins))
-	for i, doc := range l.Skins {
-		place := at("skins", i)
-		if len(doc.Joints) == 0 {
-			return l.broken(place, "it has no joints")
+	for i, skin := range l.Skins {
+		if len(skin.Joints) == 0 {
+			l.Broken(skin.Place, "it has no joints")
 		}
-		if err := l.limit(place, len(doc.Joints), MaxJoints, "joints"); err != nil {
-			return err
+		l.Within(skin.Place, len(skin.Joints), MaxJoints, "joints")
+		for _, joint := range skin.Joints {
+			l.InRange(skin.Place+".joints", "nodes", joint, len(l.Nodes))
 		}
-		skin := &l.scene.Skins[i]
-		for _, joint := range doc.Joints {
-			if _, err := entry(l.file, place+".joints", &joint, "nodes", l.Nodes); err != nil {
-				return err
-			}
-			skin.Joints = append(skin.Joints, int(joint))
-		}
-		var err error
-		if skin.InverseBind, err = l.readInverseBind(place+".inverseBindMatrices", doc); err != nil {
-			return err
+		if l.Spend(skin.Place+".inverseBindMatrices", 2*16*len(skin.Joints)) {
+			l.scene.Skins[i] = Skin{skin.Joints, l.readInverseBind(skin)}
 		}
 	}
-	return nil
 }
 
-func (l *loader) readInverseBind(place string, doc *docSkin) ([][16]float64, error) {
-	if err := l.spend(place, 2*16*len(doc.Joints)); err != nil {
-		return nil, err
+func (l *loader) readInverseBind(skin source.Skin) [][16]float64 {
+	matrices := slices.Repeat([][16]float64{identity.matrix()}, len(skin.Joints))
+	if skin.InverseBind == nil {
+		return matrices
 	}
-	matrices := slices.Repeat([][16]float64{identity.matrix()}, len(doc.Joints))
-	if doc.InverseBindMatrices == nil {
-		return matrices, nil
+	a := l.open(skin.InverseBind, 16)
+	if a.Count < len(matrices) {
+		l.Broken(a.Place, "%s needs %d matrices of floats", a.Use, len(matrices))
 	}
-	a, err := l.accessor(place, doc.InverseBindMatrices, "MAT4")
-	if err != nil {
-		return nil, err
-	}
-	if a.count < len(matrices) || a.ComponentType != typeFloat32 {
-		return nil, l.broken(a.place, "%s needs %d matrices of floats", place, len(matrices))
-	}
-	values, err := l.floats(a)
-	if err != nil {
-		return nil, err
-	}
-	for i := range matrices {
+	values := l.floats(a)
+	for i := 0; i < len(matrices) && l.Err == nil; i++ {
 		if !isAffine(values[16*i:]) {
-			return nil, l.broken(a.place, "the bottom row of matrix %d is not 0, 0, 0, 1, so it may be in row order", i)
+			l.Broken(a.Place, "the bottom row of matrix %d is not 0, 0, 0, 1, so it may be in row order", i)
 		}
 		matrices[i] = affineOf(values[16*i:]).matrix()
 	}
-	return matrices, nil
+	return matrices
 }

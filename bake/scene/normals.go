@@ -2,9 +2,10 @@ package scene
 
 // completeDirections gives every vertex a unit normal, and a unit tangent where
 // the primitive has tangents.
-func (l *loader) completeDirections(place string, g *Geometry) error {
+func (l *loader) completeDirections(place string, g *Geometry) {
 	if !g.HasNormals {
-		return l.deriveNormals(place, g)
+		l.deriveNormals(place, g)
+		return
 	}
 	stored := g.Normals
 	g.Normals = make([]float32, len(stored))
@@ -14,7 +15,7 @@ func (l *loader) completeDirections(place string, g *Geometry) error {
 		if normal == (vector{}) {
 			if derived == nil {
 				derived = g.areaNormals(nil)
-				l.warnf("%s: normals without length are replaced by those of their faces", place)
+				l.Warnf("%s: normals without length are replaced by those of their faces", place)
 			}
 			normal = vectorAt(derived, 3, i)
 		}
@@ -29,13 +30,12 @@ func (l *loader) completeDirections(place string, g *Geometry) error {
 			}
 		}
 	}
-	return nil
 }
 
 // deriveNormals works out normals for the base shape and for each morph target.
-func (l *loader) deriveNormals(place string, g *Geometry) error {
-	if err := l.spend(place, len(g.Positions)); err != nil {
-		return err
+func (l *loader) deriveNormals(place string, g *Geometry) {
+	if !l.Spend(place, len(g.Positions)) {
+		return
 	}
 	g.Normals = g.areaNormals(nil)
 	for i := range g.Targets {
@@ -43,15 +43,14 @@ func (l *loader) deriveNormals(place string, g *Geometry) error {
 		if target.Positions == nil || g.mode != Triangles {
 			continue
 		}
-		if err := l.spend(place, len(g.Positions)+len(g.indices)); err != nil {
-			return err
+		if !l.Spend(place, len(g.Positions)+len(g.indices)) {
+			return
 		}
 		target.Normals = g.areaNormals(target.Positions)
 		for j, base := range g.Normals {
 			target.Normals[j] -= base
 		}
 	}
-	return nil
 }
 
 // areaNormals returns the area-weighted normals of the shape moved by offsets,

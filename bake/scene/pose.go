@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,26 +17,17 @@ type Pose struct {
 
 // RestPose returns the unanimated pose in world space: skinned, at the default
 // morph weights, with zero scales taken as 1. Mirrored parts have tangent w negated.
-func (s *Scene) RestPose() *Pose {
-	rest := s.restTransforms()
-	return s.pose(rest, s.mirroredBy(rest))
-}
+func (s *Scene) RestPose() *Pose { return s.pose(s.restTransforms()) }
 
 // BindPose returns each part's geometry in its own space, at the default morph
 // weights. Tangent w is negated for the parts that RestPose mirrors.
-func (s *Scene) BindPose() *Pose {
-	return s.pose(nil, s.MirroredAtRest())
-}
+func (s *Scene) BindPose() *Pose { return s.pose(nil) }
 
 // MirroredAtRest reports for each part whether RestPose turns it inside out, so
 // that the playback mesh reverses its winding. A skinned part goes by the
 // heaviest joint of most of its vertices.
 func (s *Scene) MirroredAtRest() []bool {
-	return s.mirroredBy(s.restTransforms())
-}
-
-func (s *Scene) mirroredBy(rest *restTransforms) []bool {
-	mirrored := make([]bool, len(s.Parts))
+	rest, mirrored := s.restTransforms(), make([]bool, len(s.Parts))
 	for i := range s.Parts {
 		part := &s.Parts[i]
 		palette := rest.palette(part)
@@ -80,13 +72,7 @@ func (n *Node) restTransform() affine {
 	if n.Matrix != nil {
 		return affineOf(n.Matrix[:]).withoutZeroScales()
 	}
-	scale := n.Scale
-	for axis := range scale {
-		if scale[axis] == 0 {
-			scale[axis] = 1
-		}
-	}
-	return compose(n.Translation, n.Rotation, scale)
+	return compose(n.Translation, n.Rotation, vector{cmp.Or(n.Scale[0], 1), cmp.Or(n.Scale[1], 1), cmp.Or(n.Scale[2], 1)})
 }
 
 // palette returns a skinned part's joint transforms, or a rigid part's only one.
@@ -102,49 +88,43 @@ func (r *restTransforms) palette(part *Part) []affine {
 }
 
 // checkRestPose refuses transforms whose product no GPU could hold.
-func (l *loader) checkRestPose() error {
+func (l *loader) checkRestPose() {
 	for i, world := range l.scene.restTransforms().world {
-		if !world.fitsFloat32() {
-			return l.errorf("%s: its world transform overflows 32-bit floats; correct its scale or its ancestors'", at("nodes", i))
+		if matrix := world.matrix(); slices.ContainsFunc(matrix[:], overflows) {
+			l.Failf("%s: its world transform overflows 32-bit floats; correct its scale or its ancestors'", l.Nodes[i].Place)
 		}
 	}
-	return nil
 }
 
 // pose morphs every part, and transforms it unless rest is nil.
-func (s *Scene) pose(rest *restTransforms, mirrored []bool) *Pose {
+func (s *Scene) pose(rest *restTransforms) *Pose {
 	const batchSize = 8192 // vertices: about half a millisecond of work
 	pose := &Pose{Positions: make([]float32, 3*s.Vertices()), Normals: make([]float32, 3*s.Vertices())}
 	if slices.ContainsFunc(s.Parts, func(part Part) bool { return part.Tangents != nil }) {
 		pose.Tangents = make([]float32, 4*s.Vertices())
 	}
-	var batches []batch
-	for i := range s.Parts {
+	var batches []func()
+	for i, mirrored := range s.MirroredAtRest() {
 		part := &s.Parts[i]
-		p := &poser{Part: part, palette: rest.palette(part), mirrored: mirrored[i]}
+		p := &poser{Part: part, palette: rest.palette(part), mirrored: mirrored}
 		for target, weight := range s.Nodes[part.Node].Weights {
 			if weight != 0 {
 				p.morphs = append(p.morphs, morph{&part.Targets[target], weight})
 			}
 		}
 		for first := 0; first < part.Vertices; first += batchSize {
-			batches = append(batches, batch{p, first, min(first+batchSize, part.Vertices)})
+			batches = append(batches, func() {
+				for vertex := first; vertex < min(first+batchSize, part.Vertices); vertex++ {
+					p.place(pose, vertex)
+				}
+			})
 		}
 	}
 	_ = parallel.For(context.Background(), len(batches), func(i int) error { // no batch fails
-		b := batches[i]
-		for vertex := b.first; vertex < b.end; vertex++ {
-			b.place(pose, vertex)
-		}
+		batches[i]()
 		return nil
 	})
 	return pose
-}
-
-// batch is a run of one part's vertices.
-type batch struct {
-	*poser
-	first, end int
 }
 
 // poser places the vertices of one part.

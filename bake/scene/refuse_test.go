@@ -5,10 +5,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
 
@@ -80,6 +83,8 @@ var badValues = []struct {
 	{"accessors/7/count", 1 << 48, "accessors[7]"},
 	{"accessors/8/count", MaxKeys + 1, "keys are over the limit"},
 	{"accessors/9/count", 1, "accessors[9]: its count is 1"},
+	{"accessors/4/byteOffset", -4, "accessors[4].byteOffset: -4 is not a usable"},
+	{"accessors/4/normalized", 1, "accessors[4].normalized: number is not true or false"},
 	{"accessors/4/byteOffset", 1 << 40, "accessors[4]"},
 	{"accessors/4/type", "VEC9", "accessors[4]"},
 	{"accessors/4/componentType", 5130, "accessors[4]: componentType"},
@@ -166,18 +171,18 @@ func TestNamesOtherFiles(t *testing.T) {
 	version1 := gltftest.Rig().GLB()
 	binary.LittleEndian.PutUint32(version1[4:], 1)
 	for content, want := range map[string]string{
-		"":                            "empty",
-		"Kaydara FBX Binary  \x00":    "FBX",
-		"; FBX 7.4.0 project file":    "FBX",
-		lfsPrefix + ".invalid/spec":   "git lfs pull",
-		"\n<!DOCTYPE html>":           "HTML",
-		"\xff\xfe{\x00":               "UTF-16",
-		"v 0 0 0":                     "neither a .gltf nor a .glb",
-		"{}":                          "not glTF",
-		"{\n\"asset\": nope}":         "line 2",
-		`{"meshes": {"cube": {}}}`:    "glTF 1.0",
-		`{"asset":{"version":"2.0"}}`: "draws none",
-		string(version1):              "glTF 1.0",
+		"":                                 "empty",
+		"Kaydara FBX Binary  \x00":         "FBX",
+		"; FBX 7.4.0 project file":         "FBX",
+		source.LFSPrefix + ".invalid/spec": "git lfs pull",
+		"\n<!DOCTYPE html>":                "HTML",
+		"\xff\xfe{\x00":                    "truncated",
+		"v 0 0 0":                          "neither a .gltf nor a .glb",
+		"{}":                               "not glTF",
+		"{\n\"asset\": nope}":              "line 2",
+		`{"meshes": {"cube": {}}}`:         "glTF 1.0",
+		`{"asset":{"version":"2.0"}}`:      "draws none",
+		string(version1):                   "glTF 1.0",
 	} {
 		wantRefusal(t, gltftest.Write(t, t.TempDir(), "model.glb", []byte(content)), Options{}, "model.glb: ", want)
 	}
@@ -193,7 +198,7 @@ func TestRefusesEveryTruncation(t *testing.T) {
 	model := gltftest.Write(t, dir, "model.gltf", f.Text("model.bin"))
 	gltftest.Write(t, dir, "model.bin", f.Bin[:40])
 	wantRefusal(t, model, Options{}, "buffers[0]", "model.bin is truncated")
-	gltftest.Write(t, dir, "model.bin", []byte(lfsPrefix))
+	gltftest.Write(t, dir, "model.bin", []byte(source.LFSPrefix))
 	wantRefusal(t, model, Options{}, "buffers[0]", "git lfs pull")
 }
 
@@ -227,5 +232,37 @@ func TestLoadStopsWhenCancelled(t *testing.T) {
 	cancel()
 	if _, err := Load(ctx, gltftest.Rig().Save(t), Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestErrorsNameTheOptionAtFault(t *testing.T) {
+	// Neither a file's name nor a value may be taken for an option.
+	dir := filepath.Join(t.TempDir(), "‹fps›")
+	model, outside := externalRig(t, dir, "../outside.bin", "skin.png"), gltftest.Rig().Save(t)
+	for _, c := range []struct {
+		field string
+		opts  Options
+	}{
+		{"scene", Options{Scene: "‹mode›"}},
+		{"nodes", Options{Nodes: []string{"leg"}}},
+		{"nodes", Options{Nodes: []string{"arm"}}},
+		{"excludeNodes", Options{ExcludeNodes: []string{"leg"}}},
+		{"excludeNodes", Options{ExcludeNodes: []string{"body"}}},
+		{"spare", Options{Spare: "_HEAT"}},
+		{"spare", Options{Spare: "NORMAL"}},
+		{"root", Options{Root: model}},
+		{"root", Options{Root: filepath.Dir(outside)}},
+		{"root", Options{Root: filepath.Dir(model)}},
+		{"root", Options{Root: dir, Animations: []string{outside}}},
+		{"animations", Options{Animations: []string{filepath.Join(dir, "absent.glb")}}},
+	} {
+		_, err := Load(t.Context(), model, c.opts)
+		if failure, ok := errors.AsType[*fault.Error](fault.Input.Errorf("baking: %w", err)); !ok || failure.Field != c.field {
+			t.Errorf("%+v: got %#v, want the field %s", c.opts, failure, c.field)
+		}
+	}
+	_, err := Load(t.Context(), filepath.Join(dir, "absent.glb"), Options{})
+	if failure, ok := errors.AsType[*fault.Error](err); !ok || failure.Field != "" {
+		t.Errorf("got %#v, want no field", failure)
 	}
 }

@@ -1,12 +1,16 @@
-// Package scene turns glTF files into plain validated arrays, and writes the
-// static playback mesh back to glTF.
+// Package scene turns model files into plain validated arrays, and writes the
+// static playback mesh as glTF.
 //
 // Space is glTF's: right-handed, Y up, in the source's units. Matrices are
 // column-major and quaternions are (x, y, z, w). Every index in a loaded Scene
 // is in range and every number is finite, so users need no checks of their own.
 package scene
 
-import "math"
+import (
+	"math"
+
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
+)
 
 // Options choose what Load reads. The zero value is the whole default scene.
 type Options struct {
@@ -21,16 +25,17 @@ type Options struct {
 // Scene is a model ready to bake. It is read-only after Load.
 type Scene struct {
 	Inputs   []Input // every file read, the model first
-	Nodes    []Node  // all nodes of the model, at their glTF indices
-	Skins    []Skin  // at their glTF indices
+	Nodes    []Node  // all nodes of the model, at their indices in its file
+	Skins    []Skin  // at their indices in the file
 	Parts    []Part  // at least one
 	Clips    []Clip  // at least one; the model's own come first
 	Warnings []string
 	// NormalMapped reports that some part has both tangents and a normal map.
 	NormalMapped bool
 
-	looks     looks
-	copyright string
+	looks     source.Looks
+	materials []*source.Material // those that parts use
+	usedUVs   map[int]bool       // the sets that their textures are mapped by
 }
 
 // Input is a file that Load read.
@@ -126,7 +131,7 @@ const (
 // Interpolation says how a channel moves between keys.
 type Interpolation int
 
-// The glTF interpolation modes.
+// The interpolation modes, as glTF defines them.
 const (
 	Step Interpolation = iota
 	Linear
@@ -160,3 +165,19 @@ func StepSlack(time float64) float64 {
 	const fiveDecimals, fourFloat32Steps = 1e-5, 0x1p-21
 	return fiveDecimals + fourFloat32Steps*math.Abs(time)
 }
+
+// Limits on a model, far above real use. Load checks each before it allocates
+// what the number describes.
+const (
+	MaxVertices   = 1 << 25 // in all parts
+	MaxIndices    = 1 << 28 // in all parts, as lists
+	MaxParts      = 1 << 20 // primitives times the nodes and instances that draw them
+	MaxNodes      = 1 << 20
+	MaxDepth      = 4096    // nodes from a root to a leaf
+	MaxJoints     = 1 << 16 // in one skin: what JOINTS_0 can address
+	MaxInfluences = 64      // joints on one vertex
+	MaxTargets    = 4096    // morph targets of one mesh
+	MaxKeys       = 1 << 24 // in one channel
+	MaxUVSets     = 32
+	MaxFileBytes  = source.MaxFileBytes // 4 GiB less a byte: what a GLB header can state
+)

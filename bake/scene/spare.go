@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
 // splitSpare parses NAME or NAME.r; without a suffix the component is -1.
@@ -16,52 +18,50 @@ func splitSpare(spare string) (name string, component int) {
 	return spare, -1
 }
 
-func (l *loader) readSpare(set *attributeSet, g *Geometry) error {
+func (l *loader) readSpare(set attributeSet, g *Geometry) {
 	if l.options.Spare == "" {
-		return nil
+		return
 	}
 	name, component := splitSpare(l.options.Spare)
-	values := set.floats(name, "SCALAR", "VEC2", "VEC3", "VEC4")
+	values := set.floats(name, 1, 2, 3, 4)
 	if values == nil {
-		return set.err
+		return
 	}
 	width := len(values) / g.Vertices
 	if component >= width || component < 0 && width > 1 {
-		return l.errorf("‹spare› %s: %s.%s has %d components; name one, such as %s.r", l.options.Spare, set.place, name, width, name)
+		l.Failf("‹spare› %s: %s.%s has %d components; name one, such as %s.r", l.options.Spare, set.Place, name, width, name)
+		return
 	}
 	g.Spare = make([]float32, g.Vertices)
 	for i := range g.Spare {
 		g.Spare[i] = values[i*width+max(component, 0)]
 	}
 	if clampToUnit(g.Spare) {
-		l.warnf("%s.%s: values outside 0..1 are clamped for ‹spare›", set.place, name)
+		l.Warnf("%s.%s: values outside 0..1 are clamped for ‹spare›", set.Place, name)
 	}
-	return nil
 }
 
 // checkSpare refuses an attribute that no part has, and gives the parts that
-// lack it 1: white, or unoccluded, as glTF reads a missing colour.
-func (l *loader) checkSpare() error {
+// lack it 1: white, or unoccluded, as engines read a missing colour.
+func (l *loader) checkSpare() {
 	if l.options.Spare == "" {
-		return nil
+		return
 	}
-	lacking, known := 0, map[string]whole{}
+	lacking, known := 0, map[string]source.Ref{}
 	for _, part := range l.scene.Parts {
 		if part.Spare == nil {
 			lacking++
-			maps.Copy(known, l.Meshes[*l.Nodes[part.Node].Mesh].Primitives[part.Primitive].Attributes)
+			maps.Copy(known, l.primitives(part.Node)[part.Primitive].Attributes.Arrays)
 		}
 	}
 	if lacking == len(l.scene.Parts) {
-		return l.errorf("‹spare› %s: no mesh has that attribute; choose from: %s", l.options.Spare, listNames(sortedKeys(known)))
-	}
-	if lacking > 0 {
-		l.warnf("‹spare› %s: %d of %d parts lack the attribute, and get 1", l.options.Spare, lacking, len(l.scene.Parts))
+		l.Failf("‹spare› %s: no mesh has that attribute; choose from: %s", l.options.Spare, source.ListNames(source.SortedKeys(known)))
+	} else if lacking > 0 {
+		l.Warnf("‹spare› %s: %d of %d parts lack the attribute, and get 1", l.options.Spare, lacking, len(l.scene.Parts))
 	}
 	for _, part := range l.scene.Parts {
 		if part.Spare == nil {
 			part.Spare = slices.Repeat([]float32{1}, part.Vertices)
 		}
 	}
-	return nil
 }

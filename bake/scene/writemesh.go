@@ -3,12 +3,12 @@ package scene
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
-	"github.com/qmuntal/gltf"
-
+	"github.com/vatbake/vatbake/bake/scene/internal/gltf"
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
 // MeshLayout says where WriteMesh put things.
@@ -25,7 +25,6 @@ type MeshPart struct {
 
 // meshWriter turns groups of parts into primitives.
 type meshWriter struct {
-	glb
 	scene    *Scene
 	pose     *Pose
 	added    [][]float32
@@ -43,29 +42,28 @@ func (s *Scene) WriteMesh(w io.Writer, pose *Pose, uvSets [][]float32) (*MeshLay
 	}
 	m := &meshWriter{scene: s, pose: pose, added: uvSets, firstUV: s.firstFreeUV(len(uvSets)), mirrored: s.MirroredAtRest()}
 	layout := &MeshLayout{Parts: make([]MeshPart, len(s.Parts)), UVSets: s.FreeUVSets(len(uvSets))}
-	const engineUVSets = 8 // in Unity, Unreal and Godot
-	if last := m.firstUV + len(uvSets) - 1; len(uvSets) > 0 && last >= engineUVSets {
+	if last := m.firstUV + len(uvSets) - 1; len(uvSets) > 0 && last >= schema.EditorUVSets {
 		layout.Warnings = append(layout.Warnings, fmt.Sprintf(
-			"the playback mesh needs %s, but engines import %d UV sets; remove some from the model", uvName(last), engineUVSets))
+			"the playback mesh needs %s, but engines import %d UV sets; remove some from the model", source.UVName(last), schema.EditorUVSets))
 	}
-	mesh := &gltf.Mesh{}
+	mesh := gltf.NewWriter(s.looks, s.materials)
 	for primitive, group := range m.groupParts() {
 		vertices := 0
 		for _, part := range group {
 			layout.Parts[part] = MeshPart{primitive, vertices}
 			vertices += s.Parts[part].Vertices
 		}
-		mesh.Primitives = append(mesh.Primitives, m.primitive(group))
+		first := s.Parts[group[0]]
+		mesh.Add(int(first.mode), vertices, m.attributes(group), m.mergeIndices(group), first.material, first.variants)
 	}
-	m.describe(mesh)
-	return layout, m.write(w)
+	return layout, mesh.Finish(w)
 }
 
 // FreeUVSets names the attributes in which WriteMesh puts so many UV sets.
 func (s *Scene) FreeUVSets(count int) []string {
 	var names []string
 	for first := s.firstFreeUV(count); len(names) < count; {
-		names = append(names, uvName(first+len(names)))
+		names = append(names, source.UVName(first+len(names)))
 	}
 	return names
 }
@@ -81,9 +79,9 @@ func (s *Scene) checkMeshData(pose *Pose, uvSets [][]float32) error {
 		if firstNonFinite(pose.Positions[3*part.Offset:][:3*part.Vertices]) >= 0 {
 			model := "the model"
 			if len(s.Inputs) > 0 {
-				model = printable(s.Inputs[0].Path)
+				model = source.Printable(s.Inputs[0].Path)
 			}
-			return fault.Input.Errorf("%s: %s: its positions overflow 32-bit floats; scale the model down", model, at("nodes", part.Node))
+			return fault.Input.Errorf("%s: %s: its positions overflow 32-bit floats; scale the model down", model, source.At("nodes", part.Node))
 		}
 	}
 	return nil
@@ -92,7 +90,7 @@ func (s *Scene) checkMeshData(pose *Pose, uvSets [][]float32) error {
 // keepsUV reports whether a part's UV set is carried over. Set 1 stays even if
 // no material uses it, since engines take it for light maps.
 func (s *Scene) keepsUV(g *Geometry, set int) bool {
-	return set < len(g.uvs) && g.uvs[set] != nil && (set <= 1 || s.looks.usedUVs[set])
+	return set < len(g.uvs) && g.uvs[set] != nil && (set <= 1 || s.usedUVs[set])
 }
 
 // firstFreeUV finds the first run of so many sets, from 1 up, that no part keeps.
@@ -136,48 +134,28 @@ func (m *meshWriter) groupParts() [][]int {
 	return groups
 }
 
-// signature is equal for geometries that can be drawn as one.
+// signature is equal for geometries that can be drawn as one. It has materials by address.
 func (m *meshWriter) signature(g *Geometry) string {
 	colorWidths := make([]int, len(g.colors))
 	for set, colors := range g.colors {
 		colorWidths[set] = len(colors) / g.Vertices
 	}
-	return fmt.Sprintln(g.mode, g.materials(), g.variants, g.HasNormals, g.Tangents != nil, m.uvCount(g), colorWidths)
+	return fmt.Sprintln(fmt.Sprintf("%p", g.material), g.variants, g.mode, g.HasNormals, g.Tangents != nil, m.uvCount(g), colorWidths)
 }
 
-func (m *meshWriter) primitive(group []int) *gltf.Primitive {
+func (m *meshWriter) attributes(group []int) (attributes []gltf.Attribute) {
 	first := m.scene.Parts[group[0]]
-	modes := map[Mode]gltf.PrimitiveMode{Points: gltf.PrimitivePoints, Lines: gltf.PrimitiveLines, Triangles: gltf.PrimitiveTriangles}
-	primitive := &gltf.Primitive{Mode: modes[first.mode], Attributes: m.attributes(group), Indices: m.mergeIndices(group)}
-	materialAt := m.scene.looks.materialAt
-	if first.material != nil {
-		primitive.Material = new(materialAt[*first.material])
-	}
-	if mappings := slices.Clone(first.variants); len(mappings) > 0 {
-		for i := range mappings {
-			mappings[i].Material = whole(materialAt[mappings[i].Material])
-		}
-		primitive.Extensions = gltf.Extensions{variantsExtension: object{"mappings": mappings}}
-	}
-	return primitive
-}
-
-func (m *meshWriter) attributes(group []int) gltf.PrimitiveAttributes {
-	first := m.scene.Parts[group[0]]
-	attributes := gltf.PrimitiveAttributes{}
-	add := func(name string, width int, of func(*Part) []float32) [][]float32 {
+	add := func(name string, width int, of func(*Part) []float32) {
 		runs := make([][]float32, len(group))
 		for i, part := range group {
 			runs[i] = of(&m.scene.Parts[part])
 		}
-		attributes[name] = m.addFloats(width, runs)
-		return runs
+		attributes = append(attributes, gltf.Attribute{Name: name, Width: width, Runs: runs})
 	}
-	addFlat := func(name string, width int, values []float32) [][]float32 {
-		return add(name, width, func(part *Part) []float32 { return values[width*part.Offset:][:width*part.Vertices] })
+	addFlat := func(name string, width int, values []float32) {
+		add(name, width, func(part *Part) []float32 { return values[width*part.Offset:][:width*part.Vertices] })
 	}
-	low, high := bounds(addFlat("POSITION", 3, m.pose.Positions))
-	m.Accessors[attributes["POSITION"]].Min, m.Accessors[attributes["POSITION"]].Max = low, high
+	addFlat("POSITION", 3, m.pose.Positions)
 	if first.HasNormals {
 		addFlat("NORMAL", 3, m.pose.Normals)
 	}
@@ -186,10 +164,10 @@ func (m *meshWriter) attributes(group []int) gltf.PrimitiveAttributes {
 	}
 	for set := range m.uvCount(first.Geometry) {
 		if i := set - m.firstUV; i >= 0 && i < len(m.added) {
-			addFlat(uvName(set), 2, m.added[i])
+			addFlat(source.UVName(set), 2, m.added[i])
 			continue
 		}
-		add(uvName(set), 2, func(part *Part) []float32 {
+		add(source.UVName(set), 2, func(part *Part) []float32 {
 			if m.scene.keepsUV(part.Geometry, set) {
 				return part.uvs[set]
 			}
@@ -202,19 +180,7 @@ func (m *meshWriter) attributes(group []int) gltf.PrimitiveAttributes {
 	return attributes
 }
 
-func bounds(runs [][]float32) (low, high []float64) {
-	low, high = slices.Repeat([]float64{math.Inf(1)}, 3), slices.Repeat([]float64{math.Inf(-1)}, 3)
-	for _, run := range runs {
-		for vertex := range len(run) / 3 {
-			for axis, value := range vectorAt(run, 3, vertex) {
-				low[axis], high[axis] = min(low[axis], value), max(high[axis], value)
-			}
-		}
-	}
-	return low, high
-}
-
-func (m *meshWriter) mergeIndices(group []int) *int {
+func (m *meshWriter) mergeIndices(group []int) []uint32 {
 	var indices []uint32
 	vertices := 0
 	for _, i := range group {
@@ -229,26 +195,5 @@ func (m *meshWriter) mergeIndices(group []int) *int {
 		}
 		vertices += part.Vertices
 	}
-	return m.addIndices(indices, vertices)
-}
-
-// describe fills in the document around the mesh.
-func (m *meshWriter) describe(mesh *gltf.Mesh) {
-	looks := &m.scene.looks
-	m.Asset = gltf.Asset{Version: "2.0", Generator: "vatbake", Copyright: m.scene.copyright}
-	m.Scene, m.Scenes = new(0), []*gltf.Scene{{Nodes: []int{0}}}
-	m.Nodes, m.Meshes = []*gltf.Node{{Mesh: new(0)}}, []*gltf.Mesh{mesh}
-	m.Materials, m.Textures, m.Samplers = looks.materials, looks.textures, looks.samplers
-	for _, image := range looks.images {
-		m.Images = append(m.Images, &gltf.Image{Name: image.name, MimeType: image.mimeType, BufferView: m.addView(image.data, gltf.TargetNone)})
-	}
-	if looks.variants != nil {
-		m.Extensions = gltf.Extensions{variantsExtension: looks.variants}
-	}
-	m.ExtensionsUsed = sortedKeys(looks.extensions)
-	for _, name := range m.ExtensionsUsed {
-		if looks.extensions[name] {
-			m.ExtensionsRequired = append(m.ExtensionsRequired, name)
-		}
-	}
+	return indices
 }

@@ -11,9 +11,9 @@ import (
 func Of(path string) (string, error) {
 	missing := ""
 	for {
-		resolved, err := filepath.EvalSymlinks(path)
+		resolved, err := Existing(path)
 		if err == nil {
-			return absolute(filepath.Join(resolved, missing))
+			return filepath.Join(resolved, missing), nil
 		}
 		if path = filepath.Clean(path); path == filepath.Dir(path) {
 			return "", err
@@ -22,14 +22,15 @@ func Of(path string) (string, error) {
 	}
 }
 
-// absolute differs from filepath.Abs, which trusts a $PWD that may hold links.
-func absolute(path string) (string, error) {
-	if filepath.IsAbs(path) {
-		return path, nil
+// Existing is Of for a path that must exist.
+func Existing(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		dir, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		// Abs and Join would cancel ".." against a link before the link is followed.
+		path = dir + string(filepath.Separator) + path
 	}
-	dir, err := os.Getwd()
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	return filepath.Join(dir, path), err
+	return filepath.EvalSymlinks(path)
 }

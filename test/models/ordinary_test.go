@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
@@ -22,6 +24,14 @@ func linked(bufferURI, buffer, imageURI, image string) files {
 	return files{"model/rig.gltf": f.Text(bufferURI), buffer: f.Bin, image: gltftest.PNG(2)}
 }
 
+func utf16(order unicode.Endianness, text []byte) []byte {
+	encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes(text)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
 // ordinaryFiles are spellings of the rig, each with one model among its files.
 func ordinaryFiles() map[string]files {
 	f := gltftest.Rig()
@@ -33,6 +43,10 @@ func ordinaryFiles() map[string]files {
 		"octet-stream URI":     {"rig.gltf": embedded},
 		"gltf-buffer URI":      {"rig.gltf": f.Text(gltftest.DataURI("application/gltf-buffer", f.Bin))},
 		"byte-order mark":      {"rig.gltf": slices.Concat(mark, embedded)},
+		"UTF-16 LE":            {"rig.gltf": utf16(unicode.LittleEndian, embedded)},
+		"UTF-16 BE":            {"rig.gltf": utf16(unicode.BigEndian, embedded)},
+		"mark before a GLB":    {"rig.glb": slices.Concat(mark, f.GLB())},
+		"unknown extension":    {"rig.vrm": f.GLB()},
 		"mark in a GLB":        {"rig.glb": gltftest.Container(slices.Concat(mark, text), f.Bin)},
 		"CRLF":                 {"rig.gltf": bytes.ReplaceAll(embedded, []byte("\n"), []byte("\r\n"))},
 		"counts as decimals":   {"rig.gltf": bytes.ReplaceAll(embedded, []byte(`"count": 3`), []byte(`"count": 3.0`))},

@@ -14,6 +14,7 @@ import (
 	"github.com/vatbake/vatbake/bake"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
 // Model is a file to bake, and the name of its bake.
@@ -76,14 +77,14 @@ func expand(argument string) ([]string, error) {
 		return nil, fault.Input.Errorf("reading the folder %s: %w", argument, err)
 	}
 	if len(paths) == 0 {
-		return nil, fault.Input.Errorf("%s holds no .gltf or .glb file", argument)
+		return nil, fault.Input.Errorf("%s holds no %s file", argument, strings.Join(schema.ModelExtensions, " or "))
 	}
 	return paths, nil
 }
 
 func isModel(name string) bool {
 	name = strings.ToLower(name)
-	return strings.HasSuffix(name, ".gltf") || strings.HasSuffix(name, ".glb") && !strings.HasSuffix(name, vat.MeshSuffix)
+	return slices.Contains(schema.ModelExtensions, filepath.Ext(name)) && !strings.HasSuffix(name, vat.MeshSuffix)
 }
 
 // name tells same-named models apart by the folders in which their paths

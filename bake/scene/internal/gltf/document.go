@@ -1,14 +1,15 @@
-package scene
+package gltf
 
 import (
 	"encoding/json"
 	"math"
-	"reflect"
 	"strconv"
+
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
-// document is the part of a glTF file's JSON that a bake needs. The gltf
-// package's types cannot serve for reading: they turn unknown enumerations,
+// document is the part of a glTF file's JSON that a bake needs. The types of
+// qmuntal/gltf cannot serve for reading: they turn unknown enumerations,
 // nulls and short arrays into defaults, which hides the faults to report.
 type document struct {
 	Asset              struct{ Version, MinVersion, Copyright string }
@@ -32,7 +33,7 @@ type document struct {
 }
 
 // object is JSON that passes through to the playback mesh.
-type object = map[string]any
+type object = source.Fields
 
 type docScene struct {
 	Name  string
@@ -55,14 +56,6 @@ type docMesh struct {
 	Weights    []number
 }
 
-// targets counts a mesh's morph targets. Some of its primitives may have none.
-func (m *docMesh) targets() (count int) {
-	for _, primitive := range m.Primitives {
-		count = max(count, len(primitive.Targets))
-	}
-	return count
-}
-
 type docPrimitive struct {
 	Attributes              map[string]whole
 	Indices, Material, Mode *whole
@@ -74,8 +67,8 @@ type docPrimitive struct {
 }
 
 type docVariant struct {
-	Material whole   `json:"material"`
-	Variants []whole `json:"variants"`
+	Material whole
+	Variants []whole
 }
 
 type docSkin struct {
@@ -102,18 +95,22 @@ type docSampler struct {
 	Interpolation string
 }
 
+// docElements says where numbers lie, and in what form.
+type docElements struct {
+	BufferView                *whole
+	ByteOffset, ComponentType whole
+}
+
 type docAccessor struct {
-	BufferView                       *whole
-	ByteOffset, ComponentType, Count whole
-	Normalized                       bool
-	Type                             string
-	Sparse                           *struct {
+	docElements
+	Count      whole
+	Normalized bool
+	Type       string
+	Sparse     struct {
 		Count           whole
-		Indices, Values struct {
-			BufferView                *whole
-			ByteOffset, ComponentType whole
-		}
+		Indices, Values docElements
 	}
+	decoded []float32 // once it was needed
 }
 
 // docRange is a run of bytes in a buffer.
@@ -128,6 +125,7 @@ type docView struct {
 		EXT *docCompressed `json:"EXT_meshopt_compression"`
 		KHR *docCompressed `json:"KHR_meshopt_compression"`
 	}
+	data []byte // once it was needed
 }
 
 type docCompressed struct {
@@ -154,11 +152,15 @@ const maxWhole = 1 << 48
 
 func (w *whole) UnmarshalJSON(text []byte) error {
 	value, err := strconv.ParseFloat(string(text), 64)
-	if err != nil || value < 0 || value > maxWhole || value != math.Trunc(value) {
-		return &json.UnmarshalTypeError{Value: string(text), Type: reflect.TypeFor[whole]()}
+	if err != nil || !isWhole(value) {
+		return mismatch(text, "a usable count, offset or index")
 	}
 	*w = whole(value)
 	return nil
+}
+
+func isWhole(value float64) bool {
+	return value >= 0 && value <= maxWhole && value == math.Trunc(value)
 }
 
 // number is a value that float32 can hold. JavaScript exporters write NaN as
@@ -168,8 +170,26 @@ type number float64
 func (n *number) UnmarshalJSON(text []byte) error {
 	value, err := strconv.ParseFloat(string(text), 64)
 	if err != nil || math.Abs(value) > math.MaxFloat32 {
-		return &json.UnmarshalTypeError{Value: string(text), Type: reflect.TypeFor[number]()}
+		return mismatch(text, "a finite 32-bit number")
 	}
 	*n = number(value)
 	return nil
+}
+
+// mismatch has the one type of error to which encoding/json adds the field's path.
+// It names no Go type, since its Value is the whole complaint.
+func mismatch(text []byte, want string) error {
+	return &json.UnmarshalTypeError{Value: source.Shorten(string(text)) + " is not " + want}
+}
+
+// plain converts a list of numbers that are known to fit. One that is absent stays nil.
+func plain[To, From ~int | ~float64 | uint16 | uint32](list []From) []To {
+	if list == nil {
+		return nil
+	}
+	converted := make([]To, len(list))
+	for i, value := range list {
+		converted[i] = To(value)
+	}
+	return converted
 }

@@ -1,9 +1,8 @@
-package scene
+package source
 
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -17,57 +16,67 @@ import (
 	"syscall"
 
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/realpath"
 )
 
-// disk is the one way by which a load reaches files.
-type disk struct {
-	root      string            // absolute and free of links, or empty
-	contents  map[string][]byte // by real path, so that no file is held twice
-	inputs    []Input
-	allowance int // numbers that may still be decoded
+// MaxFileBytes is what a GLB header can state.
+const MaxFileBytes = 1<<32 - 1
+
+// Sparse, shared and compressed data lets a small file describe huge arrays.
+// One load may decode baseAllowance numbers (1 GiB: 400 sparse morph targets
+// with normals on 100,000 vertices), and more for each byte that it reads.
+const (
+	baseAllowance    = 1 << 28
+	allowancePerByte = 16
+)
+
+// A file that begins with LFSPrefix stands in for one that Git has not fetched.
+const (
+	LFSPrefix  = "version https://git-lfs"
+	LFSMessage = "this is a Git LFS pointer, not the file itself; run `git lfs pull`"
+)
+
+// Input converts to scene.Input.
+type Input struct{ Path, SHA256 string }
+
+// Disk is the one way by which a load reaches files.
+type Disk struct {
+	Root      string            // absolute and free of links, or empty
+	Contents  map[string][]byte // by real path, so that no file is held twice
+	Inputs    []Input
+	Allowance int // numbers that may still be decoded
 }
 
 var (
-	errOutsideRoot = errors.New("it is outside ‹root›; move it inside, or widen ‹root›")
+	errOutsideRoot = fault.Input.Errorf("it is outside ‹root›; move it inside, or widen ‹root›")
 	errMissing     = errors.New("there is no such file; check the name, or put it there")
 	errNotRegular  = errors.New("it is not a regular file; name a file on disk")
 	errRemote      = errors.New("nothing is fetched from a network; download it and refer to it by a relative path")
 )
 
-func newDisk(root string) (*disk, error) {
-	d := &disk{contents: map[string][]byte{}, allowance: baseAllowance}
+// NewDisk reads nothing outside the root, unless that is empty.
+func NewDisk(root string) (*Disk, error) {
+	d := &Disk{Contents: map[string][]byte{}, Allowance: baseAllowance}
 	if root == "" {
 		return d, nil
 	}
 	var err error
-	if d.root, err = realPath(root); err == nil {
-		if info, err := os.Stat(d.root); err == nil && info.IsDir() {
+	if d.Root, err = realpath.Existing(root); err == nil {
+		if info, err := os.Stat(d.Root); err == nil && info.IsDir() {
 			return d, nil
 		}
 	}
-	return nil, fault.Input.Errorf("‹root› %s is not a folder; name the folder that holds the model", printable(root))
-}
-
-func realPath(path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		dir, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		// Join would cancel ".." against a link before the link is followed.
-		path = dir + string(filepath.Separator) + path
-	}
-	return filepath.EvalSymlinks(path)
+	return nil, fault.Input.Errorf("‹root› %s is not a folder; name the folder that holds the model", Printable(root))
 }
 
 // read returns a regular file's bytes. Its errors give the cause and the
 // remedy, and leave the file's name to the caller.
-func (d *disk) read(path string) ([]byte, error) {
-	resolved, err := realPath(path)
+func (d *Disk) read(path string) ([]byte, error) {
+	resolved, err := realpath.Existing(path)
 	if err != nil {
 		return nil, d.explain(err)
 	}
-	if data, ok := d.contents[resolved]; ok {
+	if data, ok := d.Contents[resolved]; ok {
 		return data, nil
 	}
 	handle, size, err := d.open(resolved)
@@ -82,21 +91,21 @@ func (d *disk) read(path string) ([]byte, error) {
 	if _, err := io.ReadFull(handle, data); err != nil {
 		return nil, d.explain(err)
 	}
-	d.contents[resolved] = data
-	d.allowance += allowancePerByte * len(data)
+	d.Contents[resolved] = data
+	d.Allowance += allowancePerByte * len(data)
 	return data, nil
 }
 
 // open refuses devices and pipes before opening them, since that alone can
 // block or have effects, and again after, in case the path was swapped.
-func (d *disk) open(path string) (*os.File, int64, error) {
+func (d *Disk) open(path string) (*os.File, int64, error) {
 	stat, open := os.Stat, os.OpenFile
-	if d.root != "" {
+	if d.Root != "" {
 		var inside bool
 		if path, inside = d.relative(path); !inside {
 			return nil, 0, errOutsideRoot
 		}
-		root, err := os.OpenRoot(d.root)
+		root, err := os.OpenRoot(d.Root)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -118,18 +127,18 @@ func (d *disk) open(path string) (*os.File, int64, error) {
 	return handle, info.Size(), nil
 }
 
-func (d *disk) relative(path string) (relative string, inside bool) {
-	relative, err := filepath.Rel(d.root, path)
+func (d *Disk) relative(path string) (relative string, inside bool) {
+	relative, err := filepath.Rel(d.Root, path)
 	return relative, err == nil && filepath.IsLocal(relative)
 }
 
-func (d *disk) explain(err error) error {
+func (d *Disk) explain(err error) error {
 	failure, ok := errors.AsType[*fs.PathError](err)
 	if !ok {
 		return err
 	}
 	// A model must not learn which files exist outside the root.
-	if _, inside := d.relative(failure.Path); d.root != "" && filepath.IsAbs(failure.Path) && !inside {
+	if _, inside := d.relative(failure.Path); d.Root != "" && filepath.IsAbs(failure.Path) && !inside {
 		return errOutsideRoot
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -138,22 +147,21 @@ func (d *disk) explain(err error) error {
 	return fmt.Errorf("%w; check the file and its permissions", failure.Err)
 }
 
-// record lists a file among the inputs, once, and returns its index there.
-func (d *disk) record(path string, data []byte) int {
-	if i := slices.IndexFunc(d.inputs, func(input Input) bool { return input.Path == path }); i >= 0 {
+// Record lists a file among the inputs, once, and returns its index there.
+func (d *Disk) Record(path string, data []byte) int {
+	if i := slices.IndexFunc(d.Inputs, func(input Input) bool { return input.Path == path }); i >= 0 {
 		return i
 	}
-	sum := sha256.Sum256(data)
-	d.inputs = append(d.inputs, Input{Path: path, SHA256: hex.EncodeToString(sum[:])})
-	return len(d.inputs) - 1
+	d.Inputs = append(d.Inputs, Input{Path: path, SHA256: fmt.Sprintf("%x", sha256.Sum256(data))})
+	return len(d.Inputs) - 1
 }
 
 // remoteURI matches a scheme with an authority, or a network share.
 var remoteURI = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+:)?//`)
 
-// fetch returns the bytes behind a URI in the model at base, and the path of
+// Fetch returns the bytes behind a URI in the model at base, and the path of
 // their file, which is empty for a data URI.
-func (d *disk) fetch(base, uri string) (data []byte, path string, err error) {
+func (d *Disk) Fetch(base, uri string) (data []byte, path string, err error) {
 	const dataScheme = "data:"
 	if len(uri) >= len(dataScheme) && strings.EqualFold(uri[:len(dataScheme)], dataScheme) {
 		data, err = decodeDataURI(uri)
@@ -161,17 +169,17 @@ func (d *disk) fetch(base, uri string) (data []byte, path string, err error) {
 	}
 	if data, path, err = d.readBeside(base, uri); errors.Is(err, errMissing) || errors.Is(err, errOutsideRoot) {
 		// A model reached through a link has its files beside the link's target.
-		if resolved, failure := realPath(base); failure == nil {
+		if resolved, failure := realpath.Existing(base); failure == nil {
 			data, path, err = d.readBeside(resolved, uri)
 		}
 	}
 	if err != nil {
-		return nil, "", fmt.Errorf("%s: %w", quote(uri), err)
+		return nil, "", fmt.Errorf("%s: %w", Quote(uri), err)
 	}
 	return data, path, nil
 }
 
-func (d *disk) readBeside(base, uri string) (data []byte, path string, err error) {
+func (d *Disk) readBeside(base, uri string) (data []byte, path string, err error) {
 	// Exporters do not all escape their URIs, so "100%25.bin" is tried both ways.
 	spellings := []string{uri}
 	if unescaped, err := url.PathUnescape(uri); err == nil && unescaped != uri {
