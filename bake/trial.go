@@ -81,7 +81,8 @@ func (t *Trial) Reference(ctx context.Context) (items int, err error) {
 	return t.subject.Reference(ctx)
 }
 
-func newTrial(k *kernel.Set, load *trial.Load, err error) (*Trial, error) {
+func newTrial(k *kernel.Set, prepare func(*kernel.Set) (*trial.Load, error)) (*Trial, error) {
+	load, err := prepare(k)
 	if err != nil {
 		k.Release()
 		return nil, err
@@ -93,23 +94,17 @@ func newTrial(k *kernel.Set, load *trial.Load, err error) (*Trial, error) {
 // spread over the scene's longest clip. Zero frames asks for as many as a bake
 // skins at once. The caller releases the trial.
 func NewSkinTrial(ctx context.Context, device *gpu.Device, s *scene.Scene, frames int) (*Trial, error) {
-	k := kernel.NewSet(device, kernel.Hooks{})
-	load, err := trial.NewSkin(ctx, k, s, frames)
-	return newTrial(k, load, err)
+	return newTrial(kernel.NewSet(device, kernel.Hooks{}), func(k *kernel.Set) (*trial.Load, error) { return trial.NewSkin(ctx, k, s, frames) })
 }
 
 // NewPoseTrial is NewSkinTrial for the pose kernel. Its matrices are checked by
 // the vertices that they move.
 func NewPoseTrial(ctx context.Context, device *gpu.Device, s *scene.Scene, frames int) (*Trial, error) {
-	k := kernel.NewSet(device, kernel.Hooks{})
-	load, err := trial.NewPose(ctx, k, s, frames)
-	return newTrial(k, load, err)
+	return newTrial(kernel.NewSet(device, kernel.Hooks{}), func(k *kernel.Set) (*trial.Load, error) { return trial.NewPose(ctx, k, s, frames) })
 }
 
 // NewParticleTrial prepares one step of the default simulation, with at most as
 // many particles as one binding holds. The caller releases the trial.
 func NewParticleTrial(ctx context.Context, device *gpu.Device, count int) (*Trial, error) {
-	k := kernel.NewSet(device, kernel.Hooks{})
-	load, err := trial.NewParticles(ctx, k, count)
-	return newTrial(k, load, err)
+	return newTrial(kernel.NewSet(device, kernel.Hooks{}), func(k *kernel.Set) (*trial.Load, error) { return trial.NewParticles(ctx, k, count) })
 }

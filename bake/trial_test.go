@@ -80,8 +80,7 @@ func TestTrialsPassRightShapesAndRefuseWrongOnes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			k := kernel.NewSet(gputest.Device(t), kernel.Hooks{})
 			k.ArrangeOnGPU = new(true) // as on hardware; the other tests read the textures
-			load, err := open(t, k)
-			trial, err := newTrial(k, load, err)
+			trial, err := newTrial(k, func(k *kernel.Set) (*trial.Load, error) { return open(t, k) })
 			must(t, err)
 			defer trial.Release()
 			other := wgsl.Shape{X: 24, Y: 2, Frames: min(3, trial.Default.Frames)}
@@ -113,8 +112,7 @@ func TestTrialsPassRightShapesAndRefuseWrongOnes(t *testing.T) {
 
 func TestATrialRefusesAShapeThatOnlyRoundsDifferently(t *testing.T) {
 	k := kernel.NewSet(gputest.Device(t), kernel.Hooks{})
-	load, err := trialOpeners["pose"](t, k)
-	trial, err := newTrial(k, load, err)
+	trial, err := newTrial(k, func(k *kernel.Set) (*trial.Load, error) { return trialOpeners["pose"](t, k) })
 	must(t, err)
 	defer trial.Release()
 	must(t, verifyShape(t, trial, trial.Default))

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,10 +60,10 @@ func storedMesh(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Re
 	if err != nil {
 		return nil, err
 	}
-	checker, meter := NewBlendChecker(subject), newProgress(options.Progress, subject.Scene.Vertices(), bake.Frames())
+	checker, frameDone := NewBlendChecker(subject), options.frameCounter(subject.Scene.Vertices(), bake.Frames())
 	err = eachFrame(ctx, bake, func(index int, frame *vat.Frame) {
 		checker.Check(index, frame)
-		meter.frameDone()
+		frameDone()
 	})
 	if err != nil {
 		return nil, err
@@ -175,4 +176,38 @@ func matchClips(bake *vat.Bake, source *scene.Scene) ([]int, error) {
 		clips = append(clips, index)
 	}
 	return clips, nil
+}
+
+// LoadSource loads the model of a vertex or bone bake, and checks that it is
+// the one that was baked. Its parts match the manifest's, and clips has the
+// index in it of each stored clip.
+func LoadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (source *scene.Scene, clips []int, err error) {
+	subject, err := loadSubject(ctx, bake, options)
+	return subject.Scene, subject.Clips, err
+}
+
+func loadSubject(ctx context.Context, bake *vat.Bake, options StoredOptions) (Subject, error) {
+	source, err := loadSource(ctx, bake, options)
+	if err != nil {
+		return Subject{}, err
+	}
+	clips, err := matchClips(bake, source)
+	if err != nil {
+		return Subject{}, err
+	}
+	mesh, err := readMesh(bake, source)
+	if err != nil {
+		return Subject{}, err
+	}
+	return Subject{Scene: source, Manifest: &bake.Manifest, Clips: clips, Mesh: mesh}, nil
+}
+
+// frameCounter returns what turns each finished frame into a call of Progress.
+func (o StoredOptions) frameCounter(elements, frames int) func() {
+	var done atomic.Int64
+	return func() {
+		if o.Progress != nil {
+			o.Progress(done.Add(int64(elements)), int64(frames)*int64(elements))
+		}
+	}
 }

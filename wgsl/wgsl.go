@@ -8,9 +8,14 @@ package wgsl
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"embed"
+	"encoding/hex"
 	"fmt"
+	"io"
 	"io/fs"
+	"maps"
+	"regexp"
 	"strings"
 	"sync"
 	"text/template"
@@ -49,12 +54,38 @@ func Source(name string, shape Shape, values Values) (string, error) {
 		return "", err
 	}
 	all := Values{"Shape": shape}
-	for key, value := range values {
-		all[key] = value
-	}
+	maps.Copy(all, values)
 	var source strings.Builder
 	if err := root.ExecuteTemplate(&source, file(name), all); err != nil {
 		return "", fmt.Errorf("filling in the %s kernel: %w", name, err)
 	}
 	return source.String(), nil
+}
+
+var include = regexp.MustCompile(`\btemplate "([^"]+\.wgsl)"`)
+
+// Hash identifies the text of the kernel in NAME.wgsl and of all that it
+// includes, whatever shape and values fill it in.
+func Hash(name string) (string, error) { return hashIn(files, name) }
+
+func hashIn(folder fs.FS, name string) (string, error) {
+	hash := sha256.New()
+	if err := copyWithIncludes(hash, folder, file(name)); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+func copyWithIncludes(w io.Writer, folder fs.FS, path string) error {
+	text, err := fs.ReadFile(folder, path)
+	if err != nil {
+		return err
+	}
+	for _, match := range include.FindAllSubmatch(text, -1) {
+		if err := copyWithIncludes(w, folder, string(match[1])); err != nil {
+			return err
+		}
+	}
+	_, err = w.Write(text)
+	return err
 }

@@ -2,6 +2,16 @@
 // encodings, and reading a bake back. docs/format.md is its specification.
 package vat
 
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"sort"
+)
+
 // The values of a manifest's first two fields.
 const (
 	FormatName = "vatbake"
@@ -96,30 +106,17 @@ const (
 	RoleAge      Role = "age"
 )
 
+var roles = []Role{RolePosition, RoleNormal, RoleTangent, RoleBone, RoleAge}
+
 // Roles returns the roles that have a texture, in a fixed order.
 func (t *Textures) Roles() []Role {
-	var roles []Role
-	for _, role := range []Role{RolePosition, RoleNormal, RoleTangent, RoleBone, RoleAge} {
-		if t.Get(role) != nil {
-			roles = append(roles, role)
-		}
-	}
-	return roles
+	return slices.DeleteFunc(slices.Clone(roles), func(role Role) bool { return t.Get(role) == nil })
 }
 
 // Get returns the texture with the given role, or nil.
 func (t *Textures) Get(role Role) *Texture {
-	switch role {
-	case RolePosition:
-		return t.Position
-	case RoleNormal:
-		return t.Normal
-	case RoleTangent:
-		return t.Tangent
-	case RoleBone:
-		return t.Bone
-	case RoleAge:
-		return t.Age
+	if i := slices.Index(roles, role); i >= 0 {
+		return [...]*Texture{t.Position, t.Normal, t.Tangent, t.Bone, t.Age}[i]
 	}
 	return nil
 }
@@ -143,4 +140,63 @@ func (t *Texture) IsRelative() bool { return t.Relative != nil && *t.Relative }
 func (m *Manifest) Frames() int {
 	last := m.Clips[len(m.Clips)-1]
 	return last.FirstFrame + last.Frames
+}
+
+// numberList matches an indented array of numbers. JSON strings cannot hold a
+// line break, so it never matches inside one.
+var numberList = regexp.MustCompile(`\[\n[-+.,0-9eE \n]+\]`)
+
+// Encode returns the manifest as indented JSON, with each vector on one line.
+// Equal manifests give equal bytes.
+func (m *Manifest) Encode() ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(m); err != nil {
+		return nil, fmt.Errorf("encoding the manifest: %w", err)
+	}
+	return numberList.ReplaceAllFunc(text.Bytes(), func(list []byte) []byte {
+		return fmt.Appendf(nil, "[%s]", bytes.Join(bytes.Fields(list[1:len(list)-1]), []byte(" ")))
+	}), nil
+}
+
+// Clip is a run of evenly spaced frames that includes both ends.
+type Clip struct {
+	Name       string  `json:"name"`
+	Index      int     `json:"index"`           // in its source file; -1 without animation
+	Input      int     `json:"input,omitempty"` // index into Manifest.Inputs
+	FirstFrame int     `json:"firstFrame"`
+	Frames     int     `json:"frames"`
+	Start      float64 `json:"start"`    // seconds
+	Duration   float64 `json:"duration"` // seconds
+	Loop       bool    `json:"loop"`
+	Bounds     Bounds  `json:"bounds"`
+}
+
+// FrameCount returns how many frames a clip of the given duration has.
+func FrameCount(duration, fps float64) int {
+	if duration == 0 {
+		return 1
+	}
+	// The cap keeps absurd input a valid int, for the caller's limit to refuse.
+	return max(2, int(min(math.Floor(duration*fps+0.5), 1<<40))+1)
+}
+
+// Time returns the source time of the clip's frame i, in seconds.
+func (c *Clip) Time(i int) float64 {
+	if c.Frames < 2 {
+		return c.Start
+	}
+	return c.Start + c.Duration*float64(i)/float64(c.Frames-1)
+}
+
+// ClipAt returns the index of the clip that holds an overall frame.
+func (m *Manifest) ClipAt(frame int) int {
+	return sort.Search(len(m.Clips), func(i int) bool { return m.Clips[i].FirstFrame > frame }) - 1
+}
+
+// Diagonal returns the distance between the box's opposite corners.
+func (b Bounds) Diagonal() float64 {
+	return math.Hypot(b.Max[0]-b.Min[0], math.Hypot(b.Max[1]-b.Min[1], b.Max[2]-b.Min[2]))
 }

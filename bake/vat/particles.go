@@ -116,12 +116,12 @@ func (o *ParticleOptions) Validate() error {
 		isChoice("‹curl›", o.Curl, CurlAnalytic, CurlDifference),
 		isChoice("‹shape›", o.Shape, ShapeCone, ShapeNone),
 		isChoice("‹wall›", o.Wall, WallSlide, WallScatter),
-		isBetween("‹step›", o.Step, 0, longestLength),
-		isBetween("‹drift›", o.Drift, -longestLength, longestLength),
-		isBetween("‹frequency›", o.Frequency, 1/longestLength, 1/shortestLength),
-		isBetween("‹inletRadius›", o.InletRadius, 0, longestLength),
-		isBetween("‹outletRadius›", o.OutletRadius, shortestLength, longestLength),
-		isBetween("‹length›", o.Length, shortestLength, longestLength),
+		inRange("‹step›", o.Step, 0, longestLength),
+		inRange("‹drift›", o.Drift, -longestLength, longestLength),
+		inRange("‹frequency›", o.Frequency, 1/longestLength, 1/shortestLength),
+		inRange("‹inletRadius›", o.InletRadius, 0, longestLength),
+		inRange("‹outletRadius›", o.OutletRadius, shortestLength, longestLength),
+		inRange("‹length›", o.Length, shortestLength, longestLength),
 	); err != nil {
 		return err
 	}
@@ -155,19 +155,12 @@ func (o *ParticleOptions) validateGrid() error {
 		inRange("the width of ‹grid›", o.Grid[0], 1, mostParticles),
 		inRange("the height of ‹grid›", o.Grid[1], 1, mostParticles),
 		inRange("the size of ‹grid›", o.Grid[0]*o.Grid[1], 1, mostParticles),
-		isBetween("‹spacing›", o.Spacing, shortestLength, longestLength),
+		inRange("‹spacing›", o.Spacing, shortestLength, longestLength),
 	)
 	if err == nil && o.Count != o.Grid[0]*o.Grid[1] {
 		return fault.Input.Errorf("‹count› is %d, and ‹grid› %dx%d has %d particles", o.Count, o.Grid[0], o.Grid[1], o.Grid[0]*o.Grid[1])
 	}
 	return err
-}
-
-func isBetween(field string, value, low, high float64) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return fault.Input.Errorf("%s is %g, and must be from %g to %g", field, value, low, high)
 }
 
 func isChoice(field, value string, choices ...string) error {

@@ -37,11 +37,11 @@ func (m *Manifest) validate() error {
 	return nil
 }
 
-func inRange(field string, value, low, high int) error {
-	if value < low || value > high {
-		return fault.Input.Errorf("%s is %d, and must be from %d to %d", field, value, low, high)
+func inRange[Number int | float64](field string, value, low, high Number) error {
+	if value >= low && value <= high {
+		return nil
 	}
-	return nil
+	return fault.Input.Errorf("%s is %v, and must be from %v to %v", field, value, low, high)
 }
 
 func (m *Manifest) validateKind() error {

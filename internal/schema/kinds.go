@@ -40,3 +40,7 @@ func (k Kind) UVSets(lookup string, joints, weights []string) []string {
 func (k Kind) Has(role string) bool {
 	return slices.Contains(k.Required, role) || slices.Contains(k.Optional, role)
 }
+
+// ModelExtensions are those of every input format, in lower case and with the dot.
+// bake/scene fills it from its table when the program starts.
+var ModelExtensions []string

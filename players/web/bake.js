@@ -84,10 +84,10 @@ export async function readBake(language, limits, manifestUrl = import.meta.url.r
   if (json?.format !== 'vatbake' || json.version !== 1) throw new Error(`vatbake: ${url} is not a version 1 manifest`);
   const manifest = /** @type {Manifest} */ (json);
   const built = buildShader(manifest, language);
-  // A shader file among the bake's own is the user's to edit, so it takes the place of the built one.
+  // A shader file among the bake's own is the user's to edit, so if it is there it takes the place of the built one.
   const own = manifest.player?.find((file) => file.endsWith(`.vat.${language.extension}`));
   const [shader, ...textures] = await Promise.all([
-    own ? download(beside(own)).then((response) => response.text()) : built,
+    own ? fetch(beside(own)).then((response) => response.ok ? response.text() : built) : built,
     ...listTextures(manifest).map((texture) => readPages(texture, texture.files.map(beside), limits)),
   ]);
   return { manifest, meshUrl: beside(manifest.mesh).href, shader, textures };

@@ -1,6 +1,6 @@
 // Bounding boxes gathered with integer atomics, in a buffer that starts zeroed.
 // A box is six words: the complements of its ordered minima, then its maxima.
-// Go twin: bake/internal/pack/extent.go.
+// Go twin: bake/internal/pack/range.go.
 
 @group(0) @binding(8) var<storage, read_write> extents: array<atomic<u32>>;
 

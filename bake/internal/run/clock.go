@@ -1,6 +1,7 @@
 package run
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -25,24 +26,18 @@ func (c *Clock) Stage(name string) func() { return c.start(name, false) }
 func (c *Clock) Overlapped(name string) func() { return c.start(name, true) }
 
 func (c *Clock) start(name string, overlapped bool) func() {
-	started, index := time.Now(), c.Add(name, 0, overlapped)
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.Timings[index].Seconds += time.Since(started).Seconds()
-	}
+	started := time.Now()
+	c.Add(name, 0, overlapped) // stages are listed as they begin
+	return func() { c.Add(name, time.Since(started), overlapped) }
 }
 
-// Add counts time towards a stage, and returns the stage's index.
-func (c *Clock) Add(name string, elapsed time.Duration, overlapped bool) (index int) {
+// Add counts time towards a stage.
+func (c *Clock) Add(name string, elapsed time.Duration, overlapped bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for index < len(c.Timings) && c.Timings[index].Stage != name {
-		index++
+	if i := slices.IndexFunc(c.Timings, func(t Timing) bool { return t.Stage == name }); i >= 0 {
+		c.Timings[i].Seconds += elapsed.Seconds()
+	} else {
+		c.Timings = append(c.Timings, Timing{name, elapsed.Seconds(), overlapped})
 	}
-	if index == len(c.Timings) {
-		c.Timings = append(c.Timings, Timing{Stage: name, Overlapped: overlapped})
-	}
-	c.Timings[index].Seconds += elapsed.Seconds()
-	return index
 }

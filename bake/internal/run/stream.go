@@ -60,10 +60,12 @@ func (s *stream) run(ctx context.Context) error {
 	for buffer := range bufferCount {
 		free <- buffer
 	}
-	pages := make([]*page, m.Layout.Pages(m.Frames()))
+	pages := make([]page, m.Layout.Pages(m.Frames()))
 	defer func() {
 		for _, p := range pages {
-			p.discard()
+			for _, file := range p.files {
+				_ = file.Close() // already closed, or about to be removed
+			}
 		}
 	}()
 
@@ -78,8 +80,7 @@ func (s *stream) run(ctx context.Context) error {
 				return ctx.Err()
 			}
 			index, _ := m.Layout.Page(span.First)
-			if pages[index] == nil {
-				pages[index] = &page{}
+			if pages[index].written == nil {
 				err = pages[index].open(s.output, m, index)
 			}
 			if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -88,7 +89,7 @@ func (s *stream) run(ctx context.Context) error {
 			if err = s.source.Start(ctx, buffer, span); err != nil {
 				return err
 			}
-			p, turn, written := pages[index], pages[index].written, make(chan struct{})
+			p, turn, written := &pages[index], pages[index].written, make(chan struct{})
 			p.written = written
 			group.Go(func() error {
 				if err := s.carry(ctx, buffer, span, p, turn); err != nil {
@@ -230,14 +231,4 @@ func (p *page) append(o *output, texture int, strips []*texfile.Strip, last bool
 		p.writers[texture] = nil // frees its tables
 	}
 	return o.closeFile(p.names[texture], p.files[texture], crc, err)
-}
-
-// discard closes whatever an unfinished stream left open.
-func (p *page) discard() {
-	if p == nil {
-		return
-	}
-	for _, file := range p.files {
-		_ = file.Close() // already closed, or about to be removed
-	}
 }
