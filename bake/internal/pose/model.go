@@ -61,14 +61,17 @@ func findClip(s *scene.Scene, selector string) (int, error) {
 		}
 	}
 	const mostListed = 12
-	var names []string
-	for _, clip := range s.Clips[:min(len(s.Clips), mostListed)] {
-		names = append(names, strconv.Quote(clip.Name))
+	var names, listed []string
+	for i, clip := range s.Clips {
+		if names = append(names, clip.Name); i < mostListed {
+			listed = append(listed, strconv.Quote(clip.Name))
+		}
 	}
 	if len(s.Clips) > mostListed {
-		names = append(names, "and more that `vatbake inspect` lists")
+		listed = append(listed, "and more that `vatbake inspect` lists")
 	}
-	return 0, &fault.Error{Kind: fault.Input, Field: "clips", Err: fmt.Errorf("no clip is called %q; there are %s", selector, text.Join(names))}
+	err := fmt.Errorf("no clip is called %q%s; there are %s", selector, text.DidYouMean(selector, names), text.Join(listed))
+	return 0, &fault.Error{Kind: fault.Input, Field: "clips", Err: err}
 }
 
 // FrameCounts returns the frames of each baked clip at a rate.

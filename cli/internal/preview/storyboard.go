@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/text"
 )
 
 // storyboard says what every frame of the output shows: a grid of cells, each
@@ -78,7 +78,7 @@ func chooseClips(m *vat.Manifest, o *Options) ([]int, error) {
 			i = number
 		}
 		if i < 0 {
-			return nil, fault.Input.Errorf("the bake has no clip %q; it has %s", wanted, listClips(m))
+			return nil, unknownClip(m, wanted)
 		}
 		chosen = append(chosen, i)
 	}
@@ -91,12 +91,12 @@ func chooseClips(m *vat.Manifest, o *Options) ([]int, error) {
 	return chosen, nil
 }
 
-func listClips(m *vat.Manifest) string {
-	names := make([]string, len(m.Clips))
+func unknownClip(m *vat.Manifest, wanted string) error {
+	var names, listed []string
 	for i, clip := range m.Clips {
-		names[i] = fmt.Sprintf("%d %q", i, clip.Name)
+		names, listed = append(names, clip.Name), append(listed, fmt.Sprintf("%d %q", i, clip.Name))
 	}
-	return strings.Join(names, ", ")
+	return fault.Input.Errorf("the bake has no clip %q%s; it has %s", wanted, text.DidYouMean(wanted, names), text.Join(listed))
 }
 
 func clipsAt(m *vat.Manifest, indices []int) []vat.Clip {
