@@ -99,7 +99,7 @@ func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, m
 		report.Workgroups = Workgroups{Pose: g.PoseShape, Skin: g.SkinShape}
 	}
 	job := run.Job{
-		Dir: p.job.Dir, Name: p.job.Name, Draft: m, Mode: mode, Work: "skin", Clock: mode.Clock,
+		Folder: p.job.folder(), Name: p.job.Name, Draft: m, Mode: mode, Work: "skin", Clock: mode.Clock,
 		Progress: p.progress(m, 1, m.Frames()), Accept: accept,
 	}
 	for _, input := range p.order.Model.Scene.Inputs {

@@ -10,6 +10,7 @@ import (
 	"github.com/vatbake/vatbake/bake/internal/run"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/gpu"
+	"github.com/vatbake/vatbake/internal/outdir"
 	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
@@ -64,7 +65,7 @@ func Particles(ctx context.Context, device *gpu.Device, job ParticleJob, shapes 
 		defer simulation.Release()
 		mode.Simulator, report.Workgroups.Particles = simulation, simulation.Shape
 	}
-	result, err := run.Bake(ctx, run.Job{Dir: job.Dir, Name: job.name(), Draft: m, Mode: mode, InOrder: true, Work: "step", Clock: clock})
+	result, err := run.Bake(ctx, run.Job{Folder: outdir.NewFolder(job.Dir, nil), Name: job.name(), Draft: m, Mode: mode, InOrder: true, Work: "step", Clock: clock})
 	if result == nil {
 		return nil, err
 	}

@@ -38,6 +38,8 @@ type Job struct {
 	// Progress, when set, is told how many vertex-frames' worth of the work is
 	// finished, from any goroutine.
 	Progress func(done, total int64)
+
+	shared *outdir.Folder // set by Batch
 }
 
 // Workgroups are the shapes of the kernels that can be tuned. They never change

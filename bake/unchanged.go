@@ -14,8 +14,9 @@ import (
 
 // Unchanged describes the bake that the folder already holds, if that was made
 // from the same bytes with the same options and every file of it is intact.
-// Otherwise it returns nil.
+// Otherwise it returns nil. Like Bake, it removes what killed runs left behind.
 func (p *Plan) Unchanged(ctx context.Context) *Report {
+	p.job.folder().Tidy(p.job.Name + vat.ManifestSuffix)
 	stored, err := vat.Open(p.manifestPath())
 	if err != nil || !slices.Equal(stored.Inputs, p.Manifest.Inputs) || !sameRequest(&stored.Manifest, p.Manifest) {
 		return nil

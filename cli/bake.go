@@ -40,12 +40,13 @@ func bakeCommand() *cli.Command {
 
 // bakeSummary is the JSON document of bake.
 type bakeSummary struct {
-	Bakes   []*batch.Result `json:"bakes"`
-	Baked   int             `json:"baked"`
-	Skipped int             `json:"skipped"`
-	Failed  int             `json:"failed"`
-	Timings []bake.Timing   `json:"timings"`
-	Seconds float64         `json:"seconds"`
+	Bakes    []*batch.Result `json:"bakes"`
+	Baked    int             `json:"baked"`
+	Skipped  int             `json:"skipped"`
+	Failed   int             `json:"failed"`
+	Warnings []string        `json:"warnings"` // of no one model
+	Timings  []bake.Timing   `json:"timings"`
+	Seconds  float64         `json:"seconds"`
 }
 
 func (o *bakeOptions) run(ctx context.Context, t *terminal) error {
@@ -60,7 +61,9 @@ func (o *bakeOptions) run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	opener := newOpener(t, o.adapter, cmp.Or(job.Options.Mode, vat.KindVertex), shape)
-	models, err := batch.Discover(o.args)
+	all, leftOut, err := batch.Discover(o.args, job.Root)
+	t.warn(worded(leftOut)...)
+	models := all
 	if err == nil && o.shard.given {
 		models, err = batch.Shard(models, o.shard.text)
 	}
@@ -68,7 +71,7 @@ func (o *bakeOptions) run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	bar := newProgressBar(t, "vertex-frames")
-	run := batch.Batch{Job: job, Force: o.force, Device: opener.wait, Progress: bar.update, Done: func(result *batch.Result) {
+	run := batch.Batch{Job: job, All: all, Force: o.force, Device: opener.wait, Progress: bar.update, Done: func(result *batch.Result) {
 		bar.clear()
 		result.Error = withFlags(result.Error)
 		o.printResult(t, result, len(models) == 1)
@@ -79,7 +82,7 @@ func (o *bakeOptions) run(ctx context.Context, t *terminal) error {
 		return err
 	}
 
-	summary := bakeSummary{Bakes: results, Timings: []bake.Timing{opener.waited}}
+	summary := bakeSummary{Bakes: results, Warnings: leftOut, Timings: []bake.Timing{opener.waited}}
 	counts := map[batch.Status]*int{batch.Baked: &summary.Baked, batch.Skipped: &summary.Skipped, batch.Failed: &summary.Failed}
 	var failures []error
 	for _, result := range results {

@@ -60,9 +60,7 @@ func (o *benchOptions) run(ctx context.Context, t *terminal) error {
 		if options.Model, err = scene.Load(ctx, o.args[0], scene.Options{Root: o.root}); err != nil {
 			return err
 		}
-		for _, input := range options.Model.Inputs {
-			sources = append(sources, input.Path)
-		}
+		sources = scene.Files(o.args[0], o.root)
 	}
 	if o.plot.given {
 		if err := keep.Check("--plot", o.plot.text, sources); err != nil {

@@ -175,7 +175,7 @@ func (o *conformOptions) publish(t *terminal, report *conform.Report) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(o.junit, document, 0o666)
+	return keep.WriteReport(o.junit, document)
 }
 
 // conformOutcome puts an adapter that would not open ahead of failed cases,
@@ -222,7 +222,7 @@ func (o *conformOptions) runCompare(t *terminal) error {
 		return err
 	}
 	if o.output != "" {
-		return os.WriteFile(o.output, []byte(text), 0o666)
+		return keep.WriteReport(o.output, []byte(text))
 	}
 	t.say("%s", strings.TrimSuffix(text, "\n"))
 	return nil

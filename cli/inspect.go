@@ -81,7 +81,7 @@ func (o *inspectOptions) run(ctx context.Context, t *terminal) error {
 	if err = cmp.Or(err, job.Validate()); err != nil {
 		return err
 	}
-	paths, err := inspectedPaths(o.args)
+	paths, err := o.paths(t, job.Root)
 	if err != nil {
 		return err
 	}
@@ -105,17 +105,18 @@ func (o *inspectOptions) run(ctx context.Context, t *terminal) error {
 	return cmp.Or(batch.Verdict(failures, len(paths)), err)
 }
 
-// inspectedPaths takes a folder's bakes, or else its models.
-func inspectedPaths(arguments []string) ([]string, error) {
+// paths takes a folder's bakes, or else its models.
+func (o *inspectOptions) paths(t *terminal, root string) ([]string, error) {
 	var paths []string
-	for _, argument := range arguments {
+	for _, argument := range o.args {
 		if info, err := os.Stat(argument); err == nil && info.IsDir() {
 			if manifests, err := vat.Find(argument); err == nil {
 				paths = append(paths, manifests...)
 				continue
 			}
 		}
-		models, err := batch.Discover([]string{argument})
+		models, leftOut, err := batch.Discover([]string{argument}, root)
+		t.warn(worded(leftOut)...)
 		if err != nil {
 			return nil, err
 		}

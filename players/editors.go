@@ -125,7 +125,7 @@ var notInIdentifier = regexp.MustCompile(`[^A-Za-z0-9]+`)
 // folders may have the same name.
 func identifier(m *vat.Manifest, name string) (string, error) {
 	content := *m
-	content.Player = nil
+	content.Player, content.PlayerChecksums = nil, nil
 	data, err := json.Marshal(content)
 	sum := sha256.Sum256(append(data, name...))
 	return fmt.Sprintf("Vat_%.40s_%x", notInIdentifier.ReplaceAllString(name, "_"), sum[:4]), err

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,11 +15,13 @@ import (
 type format struct {
 	extensions []string // in lower case
 	read       func(*source.File) source.Model
+	// uris lists the other files that one names, without reading its geometry. It may be nil.
+	uris func(io.Reader) []string
 }
 
 // formats is the table of input formats. The first also takes any other name.
 var formats = []format{
-	{[]string{".gltf", ".glb"}, gltf.Read},
+	{[]string{".gltf", ".glb", ".vrm"}, gltf.Read, gltf.URIs},
 }
 
 func init() {
@@ -33,10 +36,25 @@ type input struct {
 	source.Model
 }
 
-func readInput(f *source.File) *input {
-	extension := strings.ToLower(filepath.Ext(f.Path))
+func formatOf(path string) format {
+	extension := strings.ToLower(filepath.Ext(path))
 	row := slices.IndexFunc(formats, func(row format) bool { return slices.Contains(row.extensions, extension) })
+	return formats[max(row, 0)]
+}
+
+func readInput(f *source.File) *input {
 	in := &input{File: f}
-	f.Run(func() { in.Model = formats[max(row, 0)].read(f) })
+	f.Run(func() { in.Model = formatOf(f.Path).read(f) })
 	return in
+}
+
+// Files returns the path of a model, and every path at which Load might look for
+// a buffer or an image of it. It is much faster than Load, and leaves faults to
+// it. Where root is set, no file outside that folder is read.
+func Files(path, root string) []string {
+	paths, uris := []string{path}, formatOf(path).uris
+	if d, err := source.NewDisk(root); err == nil && uris != nil {
+		paths = append(paths, d.Referred(path, uris)...)
+	}
+	return paths
 }

@@ -57,7 +57,7 @@ func newToy(f *source.File) *toy {
 func saveToy(t *testing.T, change func(*toy)) string {
 	released := formats
 	t.Cleanup(func() { formats = released })
-	formats = append(slices.Clip(formats), format{[]string{".toy"}, func(f *source.File) source.Model {
+	formats = append(slices.Clip(formats), format{extensions: []string{".toy"}, read: func(f *source.File) source.Model {
 		m := newToy(f)
 		change(m)
 		return m.Model

@@ -58,9 +58,10 @@ type Manifest struct {
 	// MaxAge is the age in seconds that a full R in the age texture stands for.
 	MaxAge float64 `json:"maxAge,omitempty"`
 	// Player lists the files written for Options.Engine. They are the user's to
-	// edit, so they have no checksums.
-	Player    []string          `json:"player,omitempty"`
-	Checksums map[string]string `json:"checksums"`
+	// edit: PlayerChecksums only tells the next bake which ones to keep.
+	Player          []string          `json:"player,omitempty"`
+	PlayerChecksums map[string]string `json:"playerChecksums,omitempty"`
+	Checksums       map[string]string `json:"checksums"`
 }
 
 // Input is a source file, by its path relative to the manifest.

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/outdir"
 	"github.com/vatbake/vatbake/internal/parallel"
 	"github.com/vatbake/vatbake/internal/text"
 )
@@ -155,7 +156,7 @@ func (b *Bake) openFile(name string) (*os.File, int64, error) {
 const checksumBufferBytes = 256 << 10
 
 // Checksum spells a file's CRC-32C (Castagnoli) as the manifest does.
-func Checksum(crc uint32) string { return fmt.Sprintf("crc32c:%08x", crc) }
+func Checksum(crc uint32) string { return outdir.Checksum(crc) }
 
 func (m *Manifest) checkedFiles() []string { return slices.Sorted(maps.Keys(m.Checksums)) }
 

@@ -3,6 +3,7 @@ package outdir
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -50,16 +51,35 @@ func expectFiles(t *testing.T, dir string, want files) {
 	}
 }
 
+func checksumOf(content string) string {
+	return Checksum(crc32.Checksum([]byte(content), crc32.MakeTable(crc32.Castagnoli)))
+}
+
+// manifestOf records that every file was written as "old".
 func manifestOf(player []string, pages ...string) string {
+	sums := func(names []string) files {
+		byName := files{}
+		for _, name := range names {
+			byName[name] = checksumOf("old")
+		}
+		return byName
+	}
 	text, _ := json.Marshal(map[string]any{
-		"format": "vatbake", "player": player, "textures": map[string]any{"position": map[string]any{"files": pages}},
+		"format": "vatbake", "player": player, "playerChecksums": sums(player), "checksums": sums(pages),
 	})
 	return string(text)
 }
 
+func commitAs(t *testing.T, stage *Stage, manifest string) (warnings []string) {
+	t.Helper()
+	warnings, err := stage.Commit(t.Context(), []byte(manifest))
+	must(t, err)
+	return warnings
+}
+
 func stageWith(t *testing.T, dir string, content files, sources ...string) *Stage {
 	t.Helper()
-	stage, err := Begin(dir, manifestName, sources)
+	stage, err := NewFolder(dir, nil).Begin(manifestName, sources)
 	must(t, err)
 	t.Cleanup(stage.Abort)
 	for name, text := range content {
@@ -73,7 +93,7 @@ func TestNothingChangesBeforeCommit(t *testing.T) {
 	dir := folderWith(t, earlier)
 	stage := stageWith(t, dir, files{"Fox.0.exr": "new", "Fox.1.exr": "new"})
 	stage.Abort()
-	if stage.Commit(nil) == nil || stage.WriteFile("Fox.2.exr", nil) == nil {
+	if _, err := stage.Commit(t.Context(), nil); err == nil || stage.WriteFile("Fox.2.exr", nil) == nil {
 		t.Error("the stage still works after Abort")
 	}
 	expectFiles(t, dir, earlier)
@@ -81,13 +101,12 @@ func TestNothingChangesBeforeCommit(t *testing.T) {
 
 func TestCommitRemovesOnlyWhatTheOldManifestListed(t *testing.T) {
 	dir := folderWith(t, files{
-		manifestName: "\ufeff" + `{"format": "vatbake", "mesh": "Fox.vat.glb", "player": ["Fox.html", "Fox-player.js"],
-			"textures": {"position": {"files": ["Fox.0.exr", "Fox.1.exr"]}}, "checksums": {"Fox.extra.png": ""}}`,
+		manifestName:  "\ufeff" + manifestOf([]string{"Fox.html", "Fox-player.js"}, "Fox.vat.glb", "Fox.0.exr", "Fox.1.exr", "Fox.extra.png"),
 		"Fox.vat.glb": "old", "Fox.0.exr": "old", "Fox.1.exr": "old", "Fox.extra.png": "old", "Fox.html": "old", "Fox-player.js": "old",
 		"Fox.1.exr.meta": "Unity", "Fox.1.exr.import": "Godot", "Fox.2.exr": "unlisted",
 	})
 	stage := stageWith(t, dir, files{"Fox.0.exr": "new"})
-	must(t, stage.Commit([]byte("manifest")))
+	commitAs(t, stage, "manifest")
 	stage.Abort()
 	expectFiles(t, dir, files{
 		manifestName: "manifest", "Fox.0.exr": "new", "Fox.1.exr.meta": "Unity", "Fox.1.exr.import": "Godot", "Fox.2.exr": "unlisted",
@@ -105,7 +124,7 @@ func TestTheOldManifestIsNotTrusted(t *testing.T) {
 	listed := []string{"../Fox.above.exr", filepath.Join(root, "Fox.above.exr"), "sub/Fox.0.exr", "notes.txt", "Fox.glb",
 		"Wolf.0.exr", "Fox.folder.exr", "Fox.v2.vat.json", "Fox.v2.0.exr", "Fox-player.js", manifestName, "", ".", ".."}
 	must(t, os.WriteFile(filepath.Join(dir, manifestName), []byte(manifestOf(listed, append(listed, "Fox.blend")...)), 0o666))
-	must(t, stageWith(t, dir, nil, filepath.Join(dir, "Fox.glb")).Commit([]byte("new")))
+	commitAs(t, stageWith(t, dir, nil, filepath.Join(dir, "Fox.glb")), "new")
 	want["out/"+manifestName] = "new"
 	expectFiles(t, root, want)
 }
@@ -113,8 +132,8 @@ func TestTheOldManifestIsNotTrusted(t *testing.T) {
 func TestAnUnreadableOldManifestRemovesNothing(t *testing.T) {
 	for _, old := range []string{"", `{"format": "vatbake", "mesh": "Fox.vat.glb"`, `{"format": "other", "mesh": "Fox.vat.glb"}`} {
 		dir := folderWith(t, files{manifestName: old, "Fox.vat.glb": "old"})
-		must(t, stageWith(t, dir, nil).Commit([]byte("new")))
-		expectFiles(t, dir, files{manifestName: "new", "Fox.vat.glb": "old"})
+		commitAs(t, stageWith(t, dir, nil), "new")
+		expectFiles(t, dir, files{manifestName: "new", manifestName + ".~1~": old, "Fox.vat.glb": "old"})
 	}
 }
 
@@ -136,32 +155,23 @@ func TestRefusedDestinations(t *testing.T) {
 	if stage.WriteFile("狐 1.png", nil) == nil || stage.WriteFile(manifestName, nil) == nil {
 		t.Error("a name was used twice")
 	}
-	if _, err := Begin(dir, "Fox.vat.glb", sources); err == nil {
+	if _, err := NewFolder(dir, nil).Begin("Fox.vat.glb", sources); err == nil {
 		t.Error("a manifest may replace a source")
 	}
 	for _, notFolder := range []string{"Fox.png", "Fox.png/sub"} {
-		if _, err := Begin(filepath.Join(root, notFolder), manifestName, nil); err == nil || fault.KindOf(err) != fault.Input {
+		if _, err := NewFolder(filepath.Join(root, notFolder), nil).Begin(manifestName, nil); err == nil || fault.KindOf(err) != fault.Input {
 			t.Errorf("the folder %s gave %v", notFolder, err)
 		}
 	}
 }
 
-func TestTheManifestIsRenamedLast(t *testing.T) {
-	dir := folderWith(t, files{manifestName: "old"})
-	stage := stageWith(t, dir, files{"Fox.0.exr": "new"})
-	must(t, os.Remove(filepath.Join(stage.scratch.dir, "Fox.0.exr"))) // so that its rename fails
-	if stage.Commit([]byte("new")) == nil {
-		t.Error("Commit succeeded")
-	}
-	stage.Abort()
-	expectFiles(t, dir, files{manifestName: "old"})
-}
-
-func TestALinkIsReplacedAndNotWrittenThrough(t *testing.T) {
+func TestALinkIsKeptAndNotWrittenThrough(t *testing.T) {
 	root := folderWith(t, files{"elsewhere": "mine", "out/keep": ""})
 	must(t, os.Symlink(filepath.Join(root, "elsewhere"), filepath.Join(root, "out", "Fox.0.exr")))
-	must(t, stageWith(t, filepath.Join(root, "out"), files{"Fox.0.exr": "new"}).Commit(nil))
-	expectFiles(t, root, files{"elsewhere": "mine", "out/keep": "", "out/Fox.0.exr": "new", "out/" + manifestName: ""})
+	commitAs(t, stageWith(t, filepath.Join(root, "out"), files{"Fox.0.exr": "new"}), "")
+	expectFiles(t, root, files{"elsewhere": "mine", "out/keep": "", "out/Fox.0.exr": "new", "out/Fox.0.exr.~1~": "mine", "out/" + manifestName: ""})
+	_, err := os.Readlink(filepath.Join(root, "out", "Fox.0.exr.~1~"))
+	must(t, err)
 }
 
 func TestAbortRemovesOnlyTheFoldersThatBeginMade(t *testing.T) {
@@ -178,8 +188,8 @@ func TestOnlyAKilledRunsScratchIsRemoved(t *testing.T) {
 	running := stageWith(t, dir, files{"Fox.0.exr": "running"})
 	killed := stageWith(t, dir, files{"Fox.1.exr": "killed"})
 	must(t, killed.scratch.lock.Close()) // as the system does for a dead process
-	must(t, stageWith(t, dir, nil).Commit([]byte("third")))
-	must(t, running.Commit([]byte("running")))
+	commitAs(t, stageWith(t, dir, nil), manifestOf(nil))
+	commitAs(t, running, "running")
 	expectFiles(t, dir, files{manifestName: "running", "Fox.0.exr": "running"})
 }
 
@@ -193,7 +203,7 @@ func TestBakesShareANewFolderWhileOthersAbort(t *testing.T) {
 				want[name+manifestSuffix], want[name+".exr"] = name, name
 			}
 			group.Go(func() error {
-				stage, err := Begin(dir, name+manifestSuffix, nil)
+				stage, err := NewFolder(dir, nil).Begin(name+manifestSuffix, nil)
 				if err != nil {
 					return err
 				}
@@ -201,7 +211,8 @@ func TestBakesShareANewFolderWhileOthersAbort(t *testing.T) {
 				if err := stage.WriteFile(name+".exr", []byte(name)); err != nil || !commits {
 					return err
 				}
-				return stage.Commit([]byte(name))
+				_, err = stage.Commit(t.Context(), []byte(name))
+				return err
 			})
 		}
 		must(t, group.Wait())

@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -18,26 +20,35 @@ const (
 	lockSuffix    = ".lock"
 )
 
-// A scratch is one run's hidden folder. The run holds a lock on a file beside
-// it, which the system releases however the run ends.
+// A scratch is one run's hidden folder. The run holds a lock beside it.
 type scratch struct {
 	dir  string
-	lock *flock.Flock
+	lock lock
 }
 
-// scratchPrefix starts with a dot, so that engines do not import the folder,
+// hiddenPrefix starts with a dot, so that engines do not import what has it,
 // and holds a hash, so that a long name does not make it too long.
-func scratchPrefix(manifestName string) string {
+func hiddenPrefix(manifestName string) string {
 	return fmt.Sprintf(".vatbake-%08x-", crc32.ChecksumIEEE([]byte(manifestName)))
+}
+
+var hiddenName = regexp.MustCompile(`^(\.vatbake-[0-9a-f]{8}-).*\.(tmp|lock)$`)
+
+// folded is the same for all spellings that some file system takes for one name.
+func folded(name string) string { return norm.NFC.String(strings.ToLower(name)) }
+
+// commitLock is the one lock of all runs of a bake.
+func (f *Folder) commitLock(manifestName string) lock {
+	return newLock(f.path(hiddenPrefix(folded(manifestName))+"commit"+lockSuffix), os.O_CREATE)
 }
 
 // newScratch fails with fs.ErrNotExist if another run took its new lock file for
 // a stale one.
 func newScratch(dir, manifestName string) (*scratch, error) {
 	const tokenLetters = 8 // 40 bits
-	stem := filepath.Join(dir, scratchPrefix(manifestName)+rand.Text()[:tokenLetters])
-	s := &scratch{stem + scratchSuffix, flock.New(stem+lockSuffix, flock.SetFlag(os.O_RDWR|os.O_CREATE|os.O_EXCL), flock.SetPermissions(0o666))}
-	// Only creating the file has to work: where locks do not, no other run can take one either.
+	stem := filepath.Join(dir, hiddenPrefix(manifestName)+rand.Text()[:tokenLetters])
+	s := &scratch{stem + scratchSuffix, newLock(stem+lockSuffix, os.O_CREATE|os.O_EXCL)}
+	// As in wait, only creating the file has to work.
 	if err := s.lock.Lock(); errors.As(err, new(*fs.PathError)) {
 		return nil, err
 	}
@@ -52,40 +63,32 @@ func newScratch(dir, manifestName string) (*scratch, error) {
 	return s, nil
 }
 
-// remove ignores failures: what stays behind is stale, and the next run's job.
 func (s *scratch) remove() {
-	_ = os.RemoveAll(s.dir)
-	// The file has to go before its lock does, or a run that is waiting for the lock
-	// would rely on it. Windows refuses that, but also spares a file that such a run has open.
-	_ = os.Remove(s.lock.Path())
-	_ = s.lock.Close()
-	_ = os.Remove(s.lock.Path())
+	_ = os.RemoveAll(s.dir) // what stays is the next run's job
+	s.lock.release()
 }
 
-// removeStaleScratch removes what killed runs of this bake left behind.
-func removeStaleScratch(dir, manifestName string) {
-	prefix := scratchPrefix(manifestName)
-	for _, name := range namesIn(dir) {
-		suffix := filepath.Ext(name)
-		if !strings.HasPrefix(name, prefix) || suffix != scratchSuffix && suffix != lockSuffix {
-			continue
+func (f *Folder) findLeftovers() map[string][]string {
+	leftovers := map[string][]string{}
+	for _, name := range namesIn(f.path(".")) {
+		if match := hiddenName.FindStringSubmatch(name); match != nil {
+			leftovers[match[1]] = append(leftovers[match[1]], name)
 		}
-		stem := filepath.Join(dir, strings.TrimSuffix(name, suffix))
-		s := scratch{stem + scratchSuffix, flock.New(stem+lockSuffix, flock.SetFlag(os.O_RDWR))}
-		if free, err := s.lock.TryLock(); free || errors.Is(err, fs.ErrNotExist) {
+	}
+	return leftovers
+}
+
+// Tidy removes what killed runs of a bake left behind. It spares other bakes'
+// leftovers: a shard on another machine may hold a lock that this one cannot see.
+func (f *Folder) Tidy(manifestName string) {
+	leftovers := f.leftovers()
+	for _, name := range slices.Concat(leftovers[hiddenPrefix(manifestName)], leftovers[hiddenPrefix(folded(manifestName))]) {
+		stem := f.path(strings.TrimSuffix(name, filepath.Ext(name)))
+		s := scratch{stem + scratchSuffix, newLock(stem+lockSuffix, 0)}
+		if held, err := s.lock.try(); held {
 			s.remove()
+		} else if errors.Is(err, fs.ErrNotExist) {
+			_ = os.RemoveAll(s.dir) // as in remove
 		}
 	}
-}
-
-// namesIn lists a folder without sorting it, since a batch does so for every
-// model. It returns what it could read.
-func namesIn(dir string) []string {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(0)
-	return names
 }

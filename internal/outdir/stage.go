@@ -2,8 +2,11 @@
 // earlier bake, a source file or anyone else's file at risk.
 //
 // Files are written in a hidden folder beside their destination and renamed at
-// the end, the manifest last. Nothing is synced to the disk: that takes longer
-// than the bake, and the manifest's checksums expose what a power cut loses.
+// the end, the manifest last, by one run at a time. A file in the way is replaced
+// only if its bytes are known; any other gets a backup name.
+//
+// Nothing is synced to the disk: that takes longer than the bake, and the
+// manifest's checksums expose what a power cut loses.
 package outdir
 
 import (
@@ -12,7 +15,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -32,8 +34,9 @@ func IsPlainName(name string) bool {
 
 // Stage collects the files of one bake. Its methods are safe for concurrent use.
 type Stage struct {
+	folder            *Folder
 	dir, manifestName string
-	sources           []fs.FileInfo
+	sources           fileSet
 	madeFolders       []string // the deepest first
 
 	mu      sync.Mutex
@@ -43,15 +46,10 @@ type Stage struct {
 
 var errFinished = errors.New("the output is already committed or aborted")
 
-// Begin starts a bake in dir, which it creates if need be. The files at the
+// Begin starts a bake in the folder, which it creates if need be. The files at the
 // paths in sources will never be replaced or removed. Always call Abort.
-func Begin(dir, manifestName string, sources []string) (*Stage, error) {
-	s := &Stage{dir: filepath.Clean(dir), manifestName: manifestName}
-	for _, path := range sources {
-		if info, err := os.Stat(path); err == nil {
-			s.sources = append(s.sources, info)
-		}
-	}
+func (f *Folder) Begin(manifestName string, sources []string) (*Stage, error) {
+	s := &Stage{folder: f, dir: filepath.Clean(f.Dir), manifestName: manifestName, sources: newFileSet(sources)}
 	if err := s.checkDestination(manifestName); err != nil {
 		return nil, err
 	}
@@ -69,9 +67,9 @@ func Begin(dir, manifestName string, sources []string) (*Stage, error) {
 	}
 	if err != nil {
 		s.Abort()
-		return nil, fault.System.Wrap(fmt.Errorf("cannot write to %s: %w", dir, err))
+		return nil, fault.System.Wrap(fmt.Errorf("cannot write to %s: %w", f.Dir, err))
 	}
-	removeStaleScratch(s.dir, manifestName)
+	f.Tidy(manifestName)
 	return s, nil
 }
 
@@ -101,16 +99,16 @@ func (s *Stage) checkDestination(name string) error {
 	switch {
 	case err != nil:
 		return nil //nolint:nilerr // Nothing is there to protect.
-	case isAmong(info, s.sources):
-		return fault.Input.Errorf("%s is a source of this bake, and would be overwritten: choose another output folder", path)
+	case s.isInput(info):
+		return fault.Input.Errorf("%s is a source of this bake or its batch, and would be overwritten: choose another output folder", path)
 	case !info.Mode().IsRegular():
 		return fault.Input.Errorf("%s is in the way and is not a regular file: move it, or choose another output folder", path)
 	}
 	return nil
 }
 
-func isAmong(info fs.FileInfo, files []fs.FileInfo) bool {
-	return slices.ContainsFunc(files, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
+func (s *Stage) isInput(info fs.FileInfo) bool {
+	return s.sources.has(info) || s.folder.inputs().has(info)
 }
 
 // Create opens a new file that Commit will give this name. The caller closes it.
@@ -150,39 +148,6 @@ func (s *Stage) WriteFile(name string, data []byte) error {
 func writeAndClose(file *os.File, data []byte) error {
 	_, err := file.Write(data)
 	return fault.System.Wrap(errors.Join(err, file.Close()))
-}
-
-// Commit moves the staged files, which must be closed, into place, then the
-// manifest. Then it removes the files that only the earlier manifest needed.
-func (s *Stage) Commit(manifest []byte) error {
-	// Everything that needs disk space, or can be refused, precedes any rename.
-	file, err := s.create(s.manifestName)
-	if err != nil {
-		return err
-	}
-	if err := writeAndClose(file, manifest); err != nil {
-		return err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.scratch == nil {
-		return errFinished
-	}
-	for _, name := range s.names {
-		if err := s.checkDestination(name); err != nil {
-			return err
-		}
-	}
-	earlier := readListing(filepath.Join(s.dir, s.manifestName))
-	for _, name := range s.names {
-		if err := os.Rename(filepath.Join(s.scratch.dir, name), filepath.Join(s.dir, name)); err != nil {
-			return fault.System.Errorf("cannot replace %s (is it open in another program?): %w", name, err)
-		}
-	}
-	s.removeObsolete(earlier)
-	s.scratch.remove()
-	s.scratch, s.madeFolders = nil, nil
-	return nil
 }
 
 // Abort discards the staged files, and the folders that Begin created if they

@@ -103,10 +103,11 @@ func (p project) bake(flags ...string) {
 
 func (p project) verify() *process { return p.start(program, "verify", "out") }
 
-// startLongBake returns a bake that has begun to write its positions.
-func (p project) startLongBake() *process {
+// startLongBake returns a bake that has begun to write its positions. It runs
+// under the wrapper command, if there is one.
+func (p project) startLongBake(wrapper ...string) *process {
 	p.t.Helper()
-	running := p.start(bakeCommand("--fps", "900", "--compress", "best")...)
+	running := p.start(append(wrapper, bakeCommand("--fps", "900", "--compress", "best")...)...)
 	for {
 		pages, err := filepath.Glob(filepath.Join(p.out, ".vatbake-*", "*.exr"))
 		must(p.t, err)

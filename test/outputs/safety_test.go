@@ -18,13 +18,20 @@ func TestASignalLeavesTheEarlierBake(t *testing.T) {
 	p := newProject(t)
 	p.bake()
 	earlier := p.snapshot()
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		running := p.startLongBake()
 		must(t, running.cmd.Process.Signal(signal))
 		running.expect(130, "")
 		expectSame(t, p.snapshot(), earlier)
 	}
 	p.verify().expect(0, "")
+}
+
+func TestNohupKeepsABakeRunning(t *testing.T) {
+	p := newProject(t)
+	running := p.startLongBake("nohup")
+	must(t, running.cmd.Process.Signal(syscall.SIGHUP))
+	running.expect(0, "wrote")
 }
 
 func TestAnInterruptedFirstBakeLeavesNoFolder(t *testing.T) {
@@ -41,16 +48,18 @@ func TestAKillLeavesTheEarlierBakeAndTheNextRunCleansUp(t *testing.T) {
 	p := newProject(t)
 	p.bake()
 	earlier := p.snapshot()
-	running := p.startLongBake()
-	must(t, running.cmd.Process.Kill())
-	running.expect(-1, "")
-	visible := p.snapshot()
-	maps.DeleteFunc(visible, func(name string, _ [32]byte) bool { return strings.HasPrefix(name, ".vatbake-") })
-	expectSame(t, visible, earlier)
-	p.verify().expect(0, "")
+	for _, next := range [][]string{{"--force"}, nil} { // the second is skipped
+		running := p.startLongBake()
+		must(t, running.cmd.Process.Kill())
+		running.expect(-1, "")
+		visible := p.snapshot()
+		maps.DeleteFunc(visible, func(name string, _ [32]byte) bool { return strings.HasPrefix(name, ".vatbake-") })
+		expectSame(t, visible, earlier)
+		p.verify().expect(0, "")
 
-	p.bake("--force")
-	expectSame(t, p.snapshot(), earlier)
+		p.bake(next...)
+		expectSame(t, p.snapshot(), earlier)
+	}
 }
 
 func TestAnotherRunLeavesARunningBakesFilesAlone(t *testing.T) {
@@ -103,7 +112,9 @@ func TestChecksumsExposeDamage(t *testing.T) {
 		must(t, test.damage())
 		p.verify().expect(1, test.name)
 		p.bake() // which must not take the damaged bake for an up-to-date one
-		expectSame(t, p.snapshot(), good)
+		after := p.snapshot()
+		maps.DeleteFunc(after, func(name string, _ [32]byte) bool { return strings.HasSuffix(name, "~") })
+		expectSame(t, after, good)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,6 +54,9 @@ func TestBakesKeepTheirBytes(t *testing.T) {
 	}
 }
 
+// playerChecksums is the one key that a manifest with a player has gained.
+var playerChecksums = regexp.MustCompile(`(?m)^  "playerChecksums": \{\n(    .*\n)+  \},\n`)
+
 func expectSameBake(t *testing.T, released, current build, args []string) {
 	before, now := t.TempDir(), t.TempDir()
 	released.run(t, slices.Concat(args, []string{"-o", before})...)
@@ -68,6 +72,9 @@ func expectSameBake(t *testing.T, released, current build, args []string) {
 		must(t, err)
 		got, err := os.ReadFile(filepath.Join(now, entry.Name()))
 		must(t, err)
+		if entry.Name() == filepath.Base(manifests[0]) && len(stored.Player) > 0 {
+			got = playerChecksums.ReplaceAll(got, nil)
+		}
 		// A player keeps its name and its API, which the players' tests cover.
 		if !bytes.Equal(got, want) && !slices.Contains(stored.Player, entry.Name()) {
 			t.Errorf("%s differs", entry.Name())

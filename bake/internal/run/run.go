@@ -53,13 +53,14 @@ type Checker interface {
 
 // Job is one run of the pipeline.
 type Job struct {
-	Dir, Name string
-	Sources   []string // files that must be left alone
-	Draft     *vat.Manifest
-	Mode      Mode
-	InOrder   bool   // tiles must start by rising frame, as a simulation needs
-	Work      string // what making a tile is called in the timings
-	Clock     *Clock
+	Folder  *outdir.Folder
+	Name    string
+	Sources []string // files that must be left alone
+	Draft   *vat.Manifest
+	Mode    Mode
+	InOrder bool   // tiles must start by rising frame, as a simulation needs
+	Work    string // what making a tile is called in the timings
+	Clock   *Clock
 	// Progress is told of finished frames. Accept may refuse a checked bake before
 	// its files are moved into place. Either may be nil.
 	Progress func(frames int)
@@ -77,7 +78,7 @@ type Result struct {
 // Bake runs any mode. Nothing is stored unless the check passes. After a failed
 // check it returns the result as well as the error.
 func Bake(ctx context.Context, job Job) (*Result, error) {
-	stage, err := outdir.Begin(job.Dir, job.Name+vat.ManifestSuffix, job.Sources)
+	stage, err := job.Folder.Begin(job.Name+vat.ManifestSuffix, job.Sources)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func Bake(ctx context.Context, job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := &output{dir: job.Dir, stage: stage, checksums: map[string]string{}}
+	out := &output{dir: job.Folder.Dir, stage: stage, checksums: map[string]string{}}
 	result, err := job.write(ctx, Measured(job.Draft, extent), out)
 	if err != nil {
 		return nil, err
@@ -101,7 +102,7 @@ func Bake(ctx context.Context, job Job) (*Result, error) {
 		return result, err
 	}
 	defer job.Clock.Stage("rename")()
-	return result, commit(result, job.Name, out)
+	return result, commit(ctx, result, job.Name, out)
 }
 
 // Measured returns a copy of a draft with its range, bounds and loop hints.
@@ -153,24 +154,30 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 }
 
 // commit adds the engine's player and the manifest, and moves everything into place.
-func commit(result *Result, name string, out *output) error {
+func commit(ctx context.Context, result *Result, name string, out *output) error {
 	m := result.Manifest
 	files, err := players.Files(m, name)
 	if err != nil {
 		return err
+	}
+	if len(files) > 0 {
+		m.PlayerChecksums = map[string]string{}
 	}
 	for _, file := range files {
 		if err := out.stage.WriteFile(file.Name, file.Data); err != nil {
 			return err
 		}
 		m.Player, out.bytes = append(m.Player, file.Name), out.bytes+int64(len(file.Data))
+		m.PlayerChecksums[file.Name] = vat.Checksum(crc32.Checksum(file.Data, crc32.MakeTable(crc32.Castagnoli)))
 	}
 	manifest, err := m.Encode()
 	if err != nil {
 		return err
 	}
 	result.FileBytes = out.bytes + int64(len(manifest))
-	return out.stage.Commit(manifest)
+	backups, err := out.stage.Commit(ctx, manifest)
+	result.Warnings = append(result.Warnings, backups...)
+	return err
 }
 
 // output is the staged files of one bake.

@@ -5,46 +5,57 @@ package batch
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/vatbake/vatbake/bake"
-	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
-	"github.com/vatbake/vatbake/internal/schema"
 )
 
 // Model is a file to bake, and the name of its bake.
 type Model struct {
 	Path, Name string
 	absolute   string
+	links      int // the linked folders that a search followed to find it
 }
 
 // Discover expands folders and gives every model a name of its own. The result
 // is sorted by name, so it does not depend on the order of the arguments. A
-// file that cannot be read is listed, for its own bake to report.
-func Discover(arguments []string) ([]Model, error) {
-	var models []Model
-	seen := map[string]bool{}
+// file that cannot be read is listed, for its own bake to report. No link is
+// followed out of root, if that is set. The warnings, which an error may have
+// too, tell of what was left out.
+func Discover(arguments []string, root string) (models []Model, warnings []string, err error) {
+	left := leftOut{}
 	for _, argument := range arguments {
-		paths, err := expand(argument)
+		found, err := expand(argument, root, left)
 		if err != nil {
-			return nil, err
+			return nil, left.warnings(), err
 		}
-		for _, path := range paths {
-			if full := absolute(path); !seen[full] {
-				seen[full] = true
-				models = append(models, Model{Path: path, absolute: full})
-			}
-		}
+		models = append(models, found...)
 	}
+	models = distinct(models)
 	slices.SortFunc(models, func(a, b Model) int { return cmp.Compare(a.absolute, b.absolute) })
 	name(models)
 	slices.SortFunc(models, func(a, b Model) int { return cmp.Compare(a.Name, b.Name) })
-	return models, nil
+	return models, left.warnings(), nil
+}
+
+// distinct keeps the most direct of the paths to each file. A link to a file is a
+// model of its own, since it has its own name and neighbours.
+func distinct(models []Model) []Model {
+	for i := range models {
+		models[i].absolute = absolute(models[i].Path)
+	}
+	slices.SortStableFunc(models, func(a, b Model) int { return cmp.Or(a.links-b.links, cmp.Compare(a.absolute, b.absolute)) })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(models, func(model Model) bool {
+		dir, file := filepath.Split(model.Path)
+		place := filepath.Join(resolved(dir), file)
+		twice := seen[place]
+		seen[place] = true
+		return twice
+	})
 }
 
 func absolute(path string) string {
@@ -54,44 +65,12 @@ func absolute(path string) string {
 	return filepath.ToSlash(path)
 }
 
-func expand(argument string) ([]string, error) {
-	if info, err := os.Stat(argument); err != nil || !info.IsDir() {
-		return []string{argument}, nil //nolint:nilerr // the loader explains what is wrong with the file
-	}
-	var paths []string
-	err := fs.WalkDir(os.DirFS(argument), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		// Hidden entries are other tools' caches, and bakes in progress.
-		hidden := path != "." && strings.HasPrefix(entry.Name(), ".")
-		if entry.IsDir() && hidden {
-			return fs.SkipDir
-		}
-		if !entry.IsDir() && !hidden && isModel(entry.Name()) {
-			paths = append(paths, filepath.Join(argument, filepath.FromSlash(path)))
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, fault.Input.Errorf("reading the folder %s: %w", argument, err)
-	}
-	if len(paths) == 0 {
-		return nil, fault.Input.Errorf("%s holds no %s file", argument, strings.Join(schema.ModelExtensions, " or "))
-	}
-	return paths, nil
-}
-
-func isModel(name string) bool {
-	name = strings.ToLower(name)
-	return slices.Contains(schema.ModelExtensions, filepath.Ext(name)) && !strings.HasSuffix(name, vat.MeshSuffix)
-}
-
 // name tells same-named models apart by the folders in which their paths
 // differ, so that names do not depend on where a project is checked out. Case is
 // ignored, as some file systems do.
 func name(models []Model) {
-	groups := map[string][]*Model{}
+	groups, numbers := map[string][]*Model{}, map[string]int{}
+	taken := func(name string) bool { return groups[strings.ToLower(name)] != nil }
 	for i := range models {
 		models[i].Name = bake.NameOf(models[i].Path)
 		key := strings.ToLower(models[i].Name)
@@ -111,10 +90,15 @@ func name(models []Model) {
 		own := models[i].absolute[strings.LastIndex(first[:shared], "/")+1:]
 		base := bake.NameOf(strings.ReplaceAll(own, "/", "_"))
 		models[i].Name = base
-		for n := 2; groups[strings.ToLower(models[i].Name)] != nil; n++ {
-			if models[i].Name = fmt.Sprintf("%s_%d", base, n); n == 2 && !strings.Contains(own, "/") {
-				models[i].Name = base + "_" + bake.NameOf(strings.TrimPrefix(filepath.Ext(own), "."))
-			}
+		if taken(base) && strings.Contains(own, "/") {
+			models[i].Name = base + "_2"
+		} else if taken(base) {
+			models[i].Name = base + "_" + bake.NameOf(strings.TrimPrefix(filepath.Ext(own), "."))
+		}
+		// Counting goes on where it stopped, or many models of one name would cost their square.
+		for key := strings.ToLower(base); taken(models[i].Name); {
+			numbers[key] = max(numbers[key], 2) + 1
+			models[i].Name = fmt.Sprintf("%s_%d", base, numbers[key])
 		}
 		groups[strings.ToLower(models[i].Name)] = []*Model{&models[i]}
 	}

@@ -1,8 +1,10 @@
 package batch
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/vatbake/vatbake/internal/gltftest"
@@ -25,9 +27,59 @@ func TestNamesAreDistinctWhereverTheFolderIs(t *testing.T) {
 		} {
 			gltftest.Write(t, dir, name, nil)
 		}
-		models, err := Discover([]string{filepath.Join(dir, "help.gltf"), dir, dir + "/a/../a"})
+		models, _, err := Discover([]string{filepath.Join(dir, "help.gltf"), dir, dir + "/a/../a"}, "")
 		if err != nil || !slices.Equal(names(models), want) {
 			t.Errorf("got %v, %v", models, err)
+		}
+	}
+}
+
+func TestManyModelsOfOneNameAreNumbered(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a/b/c/x.glb", "a/b_c/x.glb", "a_b/c/x.glb", "a_b_c/x.glb", "a_b_c_x_3.glb"} {
+		gltftest.Write(t, dir, name, nil)
+	}
+	models, _, err := Discover([]string{dir}, "")
+	if want := []string{"a_b_c_x", "a_b_c_x_2", "a_b_c_x_3", "a_b_c_x_4", "a_b_c_x_5"}; err != nil || !slices.Equal(names(models), want) {
+		t.Errorf("got %v, %v", models, err)
+	}
+}
+
+func TestLinksAreFollowedOnceAndNothingIsLeftOutInSilence(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{
+		"art/real/hero.glb", "art/avatar.VRM", "art/old.FBX", "art/cloth.abc", "art/rock.obj", "art/lone.vat.glb",
+		"art/done.vat.glb", "art/done.ply", "art/done.vat.json", "art/notes.txt", "library/tree.glb", "above.glb",
+	} {
+		gltftest.Write(t, dir, name, nil)
+	}
+	for link, target := range map[string]string{
+		"art/alias": "real", "art/real/loop": "..", "art/up": "..", "art/props": "../library", "art/props2": "../library",
+		"library/back": "../art", "art/gone": "nowhere",
+	} {
+		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	art, unread := filepath.Join(dir, "art"), []string{"old.FBX", "cloth.abc", "rock.obj", "lone.vat.glb", "gone", "up"}
+	for _, test := range []struct {
+		arguments     []string
+		root          string
+		want, leftOut []string
+	}{
+		{[]string{art}, "", []string{"avatar.VRM", "real/hero.glb", "props/tree.glb"}, unread},
+		{[]string{art, filepath.Join(dir, "library")}, "", []string{"avatar.VRM", "real/hero.glb", "../library/tree.glb"}, unread},
+		{[]string{art}, art, []string{"avatar.VRM", "real/hero.glb"}, append(unread, "props")},
+	} {
+		models, warnings, err := Discover(test.arguments, test.root)
+		if err != nil || !slices.EqualFunc(models, test.want, func(got Model, want string) bool { return got.Path == filepath.Join(art, want) }) {
+			t.Errorf("%v gave %v, %v", test.arguments, models, err)
+		}
+		said := strings.Join(warnings, "\n")
+		for _, name := range test.leftOut {
+			if !strings.Contains(said, filepath.Join(art, name)) || strings.Contains(said, "done.") || strings.Contains(said, "notes.") {
+				t.Errorf("want %s, and nothing of a bake, in\n%s", name, said)
+			}
 		}
 	}
 }

@@ -34,6 +34,7 @@ type Result struct {
 // Batch bakes many models with the same options.
 type Batch struct {
 	Job   bake.Job // without a model or a name
+	All   []Model  // of every shard: no bake may replace their files
 	Force bool     // bake even what is unchanged
 	// Device waits for the device, which is nil for the CPU. It is only called
 	// once a model needs it.
@@ -48,6 +49,11 @@ type Batch struct {
 // a device that does not open, or an interrupt.
 func (b *Batch) Run(ctx context.Context, models []Model) ([]*Result, error) {
 	results := make([]*Result, len(models))
+	var paths []string
+	for _, model := range b.All {
+		paths = append(paths, model.Path)
+	}
+	shared := b.Job.Batch(paths)
 	var mu sync.Mutex
 	var share float64
 	var vertexFrames int64
@@ -60,7 +66,7 @@ func (b *Batch) Run(ctx context.Context, models []Model) ([]*Result, error) {
 			ownShare, ownDone = max(ownShare, newShare), max(ownDone, done)
 			b.Progress(share, vertexFrames)
 		}
-		job := b.Job
+		job := shared
 		job.Model, job.Name = models[i].Path, models[i].Name
 		job.Progress = func(done, total int64) {
 			mu.Lock()

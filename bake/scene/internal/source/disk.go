@@ -162,8 +162,7 @@ var remoteURI = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+:)?//`)
 // Fetch returns the bytes behind a URI in the model at base, and the path of
 // their file, which is empty for a data URI.
 func (d *Disk) Fetch(base, uri string) (data []byte, path string, err error) {
-	const dataScheme = "data:"
-	if len(uri) >= len(dataScheme) && strings.EqualFold(uri[:len(dataScheme)], dataScheme) {
+	if isDataURI(uri) {
 		data, err = decodeDataURI(uri)
 		return data, "", err
 	}
@@ -180,12 +179,7 @@ func (d *Disk) Fetch(base, uri string) (data []byte, path string, err error) {
 }
 
 func (d *Disk) readBeside(base, uri string) (data []byte, path string, err error) {
-	// Exporters do not all escape their URIs, so "100%25.bin" is tried both ways.
-	spellings := []string{uri}
-	if unescaped, err := url.PathUnescape(uri); err == nil && unescaped != uri {
-		spellings = []string{unescaped, uri}
-	}
-	for _, name := range spellings {
+	for _, name := range spellings(uri) {
 		if path, err = localPath(base, name); err == nil {
 			data, err = d.read(path)
 		}
@@ -194,6 +188,45 @@ func (d *Disk) readBeside(base, uri string) (data []byte, path string, err error
 		}
 	}
 	return data, path, err
+}
+
+// Referred returns every path that Fetch might try for the URIs that list finds in a model.
+func (d *Disk) Referred(model string, list func(io.Reader) []string) (paths []string) {
+	resolved, err := realpath.Existing(model)
+	if err != nil {
+		return nil
+	}
+	handle, size, err := d.open(resolved)
+	if err != nil {
+		return nil
+	}
+	defer handle.Close()
+	if size > MaxFileBytes {
+		return nil
+	}
+	for _, uri := range slices.DeleteFunc(list(handle), isDataURI) {
+		for _, name := range spellings(uri) {
+			for _, base := range []string{model, resolved} {
+				if path, err := localPath(base, name); err == nil {
+					paths = append(paths, path)
+				}
+			}
+		}
+	}
+	return paths
+}
+
+func isDataURI(uri string) bool {
+	const scheme = "data:"
+	return len(uri) >= len(scheme) && strings.EqualFold(uri[:len(scheme)], scheme)
+}
+
+// spellings tries "100%25.bin" both ways, since exporters do not all escape their URIs.
+func spellings(uri string) []string {
+	if unescaped, err := url.PathUnescape(uri); err == nil && unescaped != uri {
+		return []string{unescaped, uri}
+	}
+	return []string{uri}
 }
 
 func localPath(base, name string) (string, error) {
