@@ -74,6 +74,7 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 	o := job.Options
 	s, err := scene.Load(ctx, job.Model, scene.Options{
 		Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Animations: o.Animations, Root: job.Root, Spare: o.Spare,
+		RecomputeNormals: o.RecomputeNormals,
 	})
 	if err != nil {
 		return nil, err

@@ -128,6 +128,7 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 	}
 	o := &bake.Options
 	load := scene.Options{Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Spare: o.Spare, Root: options.Root}
+	load.RecomputeNormals = o.RecomputeNormals
 	for _, file := range o.Animations {
 		path := stored(file)
 		// Animation files may have moved along with the model.

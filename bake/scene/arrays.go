@@ -32,11 +32,12 @@ func decode[T any](in *input, a source.Array, read func() []T) (values []T) {
 	return values
 }
 
-// floats returns an array's finite values, which the caller must not change.
-func (in *input) floats(a source.Array) []float32 {
+// floats returns an array's finite values, which the caller must not change. The
+// subject is what users know the array as.
+func (in *input) floats(a source.Array, subject string) []float32 {
 	values := decode(in, a, a.Floats)
 	if i := firstNonFinite(values); i >= 0 {
-		in.Broken(a.Place, "element %d is %v", i/a.Width, values[i])
+		in.Broken(subject, "element %d is %v", i/a.Width, values[i])
 		return nil
 	}
 	return values
@@ -74,5 +75,29 @@ func (s attributeSet) floats(name string, widths ...int) []float32 {
 	if !s.has(name) {
 		return nil
 	}
-	return s.in.floats(s.open(name, widths...))
+	return s.in.floats(s.open(name, widths...), s.Place+"."+name)
+}
+
+// repaired is floats for an attribute that a bake can do without. Each element
+// with a NaN or an infinity is filled with one number, and listed as spoilt. A
+// warning gives the outcome.
+func (s attributeSet) repaired(name string, fill float32, outcome string, widths ...int) (values []float32, spoilt []int) {
+	if !s.has(name) {
+		return nil, nil
+	}
+	a := s.open(name, widths...)
+	if values = decode(s.in, a, a.Floats); firstNonFinite(values) < 0 {
+		return values, nil
+	}
+	values = slices.Clone(values)
+	for i := range a.Count {
+		if element := values[i*a.Width:][:a.Width]; firstNonFinite(element) >= 0 {
+			spoilt = append(spoilt, i)
+			for j := range element {
+				element[j] = fill
+			}
+		}
+	}
+	s.in.Warnf("%s.%s: NaN or infinity at %d of %d vertices, first at %d; %s", s.Place, name, len(spoilt), a.Count, spoilt[0], outcome)
+	return values, spoilt
 }

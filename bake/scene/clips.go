@@ -91,7 +91,8 @@ func (r *clipReader) readClip(index int) Clip {
 	for i := range original.Channels {
 		from := &original.Channels[i]
 		channel, reason := r.readTarget(from)
-		if channel.Times = r.readTimes(from.Times); r.Err != nil {
+		subject := r.describe(original, from)
+		if channel.Times = r.readTimes(from.Times, subject); r.Err != nil {
 			return clip
 		}
 		// Skipped channels count towards the clip's length, which is the author's.
@@ -107,7 +108,7 @@ func (r *clipReader) readClip(index int) Clip {
 			skipped[reason]++
 			continue
 		}
-		r.readValues(from, &channel)
+		r.readValues(from, &channel, subject)
 		animated[key], clip.Channels = true, append(clip.Channels, channel)
 	}
 	delete(skipped, noMatch) // reported by name, once for the file
@@ -116,6 +117,21 @@ func (r *clipReader) readClip(index int) Clip {
 	}
 	clip.setTiming(timelines)
 	return clip
+}
+
+// describe names a channel by its clip, node and property.
+func (r *clipReader) describe(clip *source.Clip, channel *source.Channel) string {
+	name := func(kind, name, place string) string {
+		if name == "" {
+			return place
+		}
+		return kind + " " + source.Quote(name)
+	}
+	target := channel.Place
+	if channel.Skip == "" && channel.Node >= 0 && channel.Node < len(r.Nodes) {
+		target = name("node", r.Nodes[channel.Node].Name, r.Nodes[channel.Node].Place)
+	}
+	return name("clip", clip.Name, clip.Place) + ", " + target + ", " + source.Shorten(channel.Path)
 }
 
 // readTarget finds what a channel animates, or the reason to skip it.
@@ -156,10 +172,10 @@ func (r *clipReader) readTarget(from *source.Channel) (channel Channel, skip str
 	return channel, ""
 }
 
-func (r *clipReader) readTimes(ref source.Ref) []float32 {
+func (r *clipReader) readTimes(ref source.Ref, subject string) []float32 {
 	a := r.open(ref, 1)
 	r.Within(a.Place, a.Count, MaxKeys, "keys")
-	times := r.floats(a)
+	times := r.floats(a, subject+" key times")
 	for i := 1; i < len(times); i++ {
 		if times[i] < times[i-1] {
 			r.Broken(a.Place, "key times are out of order: key %d at %g s follows one at %g s", i, times[i], times[i-1])
@@ -169,7 +185,7 @@ func (r *clipReader) readTimes(ref source.Ref) []float32 {
 	return times
 }
 
-func (r *clipReader) readValues(from *source.Channel, channel *Channel) {
+func (r *clipReader) readValues(from *source.Channel, channel *Channel, subject string) {
 	var known bool
 	if channel.Interpolation, known = interpolations[from.Interpolation]; !known {
 		r.Broken(from.KeysPlace+".interpolation", "%s is unknown", source.Quote(from.Interpolation))
@@ -183,7 +199,7 @@ func (r *clipReader) readValues(from *source.Channel, channel *Channel) {
 		r.Broken(a.Place, "its count is %d, but the %d keys of %s need %d for the model's %s",
 			a.Count, len(channel.Times), from.KeysPlace, want, source.At("nodes", channel.Node))
 	}
-	if channel.Values = r.floats(a); r.Err != nil || channel.Path != Rotation {
+	if channel.Values = r.floats(a, subject+" keys"); r.Err != nil || channel.Path != Rotation {
 		return
 	}
 	channel.Values = slices.Clone(channel.Values)

@@ -108,7 +108,7 @@ func TestValidatesAnyReadersModel(t *testing.T) {
 		"corners: index 4 is out of range":        func(m *toy) { m.face.Indices = toyArray("corners", 1, 0, 1, 4) },
 		"times: key times are out of order":       func(m *toy) { m.Clips[0].Channels[0].Times = toyArray("times", 1, 2, 1) },
 		"curve.node: nodes[2] is out of range":    func(m *toy) { m.Clips[0].Channels[0].Node = 2 },
-		"up: element 3 is +Inf":                   attribute("NORMAL", toyArray("up", 3, append(make([]float32, 11), float32(math.Inf(1)))...)),
+		`node "root", face.POSITION: element 3`:   attribute("POSITION", toyArray("points", 3, append(make([]float32, 11), float32(math.Inf(1)))...)),
 		"up: its count is 1, but the toy needs 4": attribute("NORMAL", toyArray("up", 3, 0, 0, 1)),
 		"up: its elements have 2 numbers":         attribute("NORMAL", toyArray("up", 2, make([]float32, 8)...)),
 		"points: it has 3 numbers, not 12":        attribute("POSITION", declared(4, 0, 0, 0)),

@@ -12,16 +12,30 @@ type geometryKey struct{ mesh, primitive, joints int }
 
 // surface is what only the playback mesh needs of a primitive.
 type surface struct {
-	mode     Mode
-	indices  []uint32
-	material *source.Material // may be nil
-	variants []source.Variant
-	uvs      [][]float32 // by set; nil where the set is missing
-	colors   [][]float32 // by set; 3 or 4 a vertex
+	place      string // for messages
+	recomputed bool   // its normals
+	mode       Mode
+	indices    []uint32
+	material   *source.Material // may be nil
+	variants   []source.Variant
+	uvs        [][]float32 // by set; nil where the set is missing
+	colors     [][]float32 // by set; 3 or 4 a vertex
 }
 
-// readGeometry returns nil for a primitive that draws nothing.
-func (l *loader) readGeometry(key geometryKey) *Geometry {
+// ownerOf starts a message with the names that a modelling tool shows for a mesh.
+func ownerOf(mesh, node string) (owner string) {
+	if node != "" {
+		owner = "node " + source.Quote(node) + ", "
+	}
+	if mesh != "" {
+		owner += "mesh " + source.Quote(mesh) + ", "
+	}
+	return owner
+}
+
+// readGeometry returns nil for a primitive that draws nothing. The node is the
+// first to draw it.
+func (l *loader) readGeometry(key geometryKey, nodeName string) *Geometry {
 	mesh := &l.Meshes[key.mesh]
 	p := &mesh.Primitives()[key.primitive]
 	vertices, _ := l.declaredCounts(p)
@@ -29,10 +43,14 @@ func (l *loader) readGeometry(key geometryKey) *Geometry {
 		l.Warnf("%s: it has no POSITION, so it is left out", p.Place)
 		return nil
 	}
-	set := attributeSet{p.Attributes, l.input, vertices}
-	g := &Geometry{Vertices: vertices, Positions: set.floats("POSITION", 3), Normals: set.floats("NORMAL", 3)}
+	owner, set := ownerOf(mesh.Name, nodeName), attributeSet{p.Attributes, l.input, vertices}
+	set.Place = owner + set.Place
+	g := &Geometry{Vertices: vertices, Positions: set.floats("POSITION", 3)}
+	g.place = owner + p.Place
+	// completeDirections replaces the directions that are filled with zeros.
+	g.Normals, _ = set.repaired("NORMAL", 0, "they get the normals of their faces", 3)
 	if g.HasNormals = g.Normals != nil; g.HasNormals { // tangents mean nothing without normals
-		g.Tangents = set.floats("TANGENT", 4)
+		g.Tangents, _ = set.repaired("TANGENT", 0, "they get a tangent across the normal", 4)
 	}
 	g.material, g.variants = p.Material, p.Variants
 	g.readPaint(set)
@@ -42,7 +60,7 @@ func (l *loader) readGeometry(key geometryKey) *Geometry {
 	}
 	l.Run(
 		func() { l.readInfluences(set, g, key.joints) },
-		func() { l.readTargets(p, g, mesh.Targets) },
+		func() { l.readTargets(p, g, mesh.Targets, owner) },
 		func() { l.readSpare(set, g) },
 		func() { l.completeDirections(p.Place, g) },
 	)
@@ -55,7 +73,7 @@ func colorName(set int) string { return "COLOR_" + strconv.Itoa(set) }
 // shader would see, so a material's texture transform applies to them as before.
 func (s *surface) readPaint(set attributeSet) {
 	for i := range MaxUVSets {
-		if uvs := set.floats(source.UVName(i), 2); uvs != nil {
+		if uvs, _ := set.repaired(source.UVName(i), 0, "their UVs become 0, 0", 2); uvs != nil {
 			s.uvs = append(s.uvs, make([][]float32, i-len(s.uvs))...)
 			s.uvs = append(s.uvs, uvs)
 		}
@@ -64,11 +82,28 @@ func (s *surface) readPaint(set attributeSet) {
 		set.in.Within(set.Place, MaxUVSets+1, MaxUVSets, "UV sets")
 	}
 	for i := 0; set.has(colorName(i)); i++ {
-		colors := slices.Clone(set.floats(colorName(i), 3, 4))
+		colors, _ := set.repaired(colorName(i), 1, "they become white", 3, 4)
 		if i == 0 { // the only set that the playback mesh must confine to 0..1
+			colors = slices.Clone(colors)
 			clampToUnit(colors)
 		}
 		s.colors = append(s.colors, colors)
+	}
+}
+
+// supplyUVs gives a primitive zeros, which is what engines read, for each set
+// that its material names and it lacks. So the playback mesh is valid.
+func (l *loader) supplyUVs(g *Geometry, material *source.Material) {
+	for _, set := range material.UVSets {
+		if set < 1 || set < len(g.uvs) && g.uvs[set] != nil {
+			continue // the playback mesh always has set 0
+		}
+		l.Warnf("%s: its material maps a texture by %s, which it lacks, so that texture shows one colour; export that UV set, or correct the material",
+			g.place, source.UVName(set))
+		if set < MaxUVSets && l.Spend(g.place, 2*g.Vertices*max(set+1-len(g.uvs), 1)) {
+			g.uvs = append(g.uvs, make([][]float32, max(set+1-len(g.uvs), 0))...)
+			g.uvs[set] = make([]float32, 2*g.Vertices)
+		}
 	}
 }
 
@@ -82,7 +117,7 @@ func clampToUnit(values []float32) (changed bool) {
 	return changed
 }
 
-func (l *loader) readTargets(p *source.Primitive, g *Geometry, targets int) {
+func (l *loader) readTargets(p *source.Primitive, g *Geometry, targets int, owner string) {
 	if len(p.Targets) != 0 && len(p.Targets) != targets {
 		l.Broken(p.Place+".targets", "there are %d, but another primitive of the mesh has %d", len(p.Targets), targets)
 	}
@@ -94,12 +129,13 @@ func (l *loader) readTargets(p *source.Primitive, g *Geometry, targets int) {
 	morphsPaint := false
 	for i, attributes := range p.Targets {
 		set, target := attributeSet{attributes, l.input, g.Vertices}, &g.Targets[i]
+		set.Place = owner + set.Place
 		target.Positions = set.floats("POSITION", 3)
 		if g.HasNormals {
-			target.Normals = set.floats("NORMAL", 3)
+			target.Normals, _ = set.repaired("NORMAL", 0, "the target leaves their normals alone", 3)
 		}
 		if g.Tangents != nil {
-			target.Tangents = set.floats("TANGENT", 3)
+			target.Tangents, _ = set.repaired("TANGENT", 0, "the target leaves their tangents alone", 3)
 		}
 		morphsPaint = morphsPaint || set.has(source.UVName(0)) || set.has(source.UVName(1)) || set.has(colorName(0))
 	}

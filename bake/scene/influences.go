@@ -1,11 +1,15 @@
 package scene
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // influenceSet is one JOINTS_n and WEIGHTS_n pair, 4 entries a vertex.
 type influenceSet struct {
 	joints  []uint32
 	weights []float32
+	spoilt  []int  // the vertices with a weight that is no number
 	place   string // of the joints
 }
 
@@ -22,6 +26,7 @@ func (l *loader) readInfluences(attributes attributeSet, g *Geometry, joints int
 		l.Warnf("%s: its node has a skin but it has no JOINTS_0, so it follows the node", attributes.Place)
 		return
 	}
+	clearSpoilt(sets)
 	negative := 0
 	g.Influences = 1
 	for vertex := range g.Vertices {
@@ -43,6 +48,21 @@ func (l *loader) readInfluences(attributes attributeSet, g *Geometry, joints int
 	l.sortInfluences(attributes.Place, g, sets, joints)
 }
 
+// clearSpoilt takes the weights of other sets from the vertices that lost those
+// of one, since they mean nothing alone.
+func clearSpoilt(sets []influenceSet) {
+	var spoilt []int
+	for _, set := range sets {
+		spoilt = append(spoilt, set.spoilt...)
+	}
+	for i := 0; i < len(sets) && len(spoilt) > 0; i++ {
+		sets[i].weights = slices.Clone(sets[i].weights)
+		for _, vertex := range spoilt {
+			clear(sets[i].weights[4*vertex:][:4])
+		}
+	}
+}
+
 func (l *loader) readInfluenceSets(attributes attributeSet) (sets []influenceSet) {
 	for n := 0; l.Err == nil; n++ {
 		joints, weights, next := "JOINTS_"+strconv.Itoa(n), "WEIGHTS_"+strconv.Itoa(n), "JOINTS_"+strconv.Itoa(n+1)
@@ -55,7 +75,9 @@ func (l *loader) readInfluenceSets(attributes attributeSet) (sets []influenceSet
 			return sets
 		case l.Within(attributes.Place, 4*(n+1), MaxInfluences, "influences"):
 			a := attributes.open(joints, 4)
-			sets = append(sets, influenceSet{decode(l.input, a, a.Integers), attributes.floats(weights, 4), a.Place})
+			set := influenceSet{joints: decode(l.input, a, a.Integers), place: a.Place}
+			set.weights, set.spoilt = attributes.repaired(weights, 0, "all their weights count as zero", 4)
+			sets = append(sets, set)
 		}
 	}
 	return nil

@@ -30,7 +30,8 @@ func load(ctx context.Context, d *source.Disk, path string, opts Options) (*Scen
 	in := readInput(d.Open(ctx, path, false))
 	l := &loader{input: in, options: opts, scene: &Scene{looks: in.Looks}, geometries: map[geometryKey]*Geometry{}}
 	readClips := func() { l.readClips(ctx) }
-	l.Run(l.readNodes, l.linkParents, l.orderNodes, l.readSkins, l.readParts, l.checkSpare, readClips, l.checkRestPose, l.readMaterials)
+	l.Run(l.readNodes, l.linkParents, l.orderNodes, l.readSkins, l.readParts, l.checkSpare, l.recomputeNormals,
+		readClips, l.checkRestPose, l.readMaterials)
 	if err := cmp.Or(l.Err, ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -43,11 +44,11 @@ func load(ctx context.Context, d *source.Disk, path string, opts Options) (*Scen
 
 // readMaterials loads the materials that the parts use, and no others.
 func (l *loader) readMaterials() {
-	s, used := l.scene, map[*source.Material]bool{nil: true}
+	s, used := l.scene, map[*source.Material]bool{}
 	for _, part := range s.Parts {
-		for _, use := range slices.Concat([]source.Variant{{Material: part.material}}, part.variants) {
-			if !used[use.Material] {
-				used[use.Material], s.materials = true, append(s.materials, use.Material)
+		for _, material := range part.materials() {
+			if !used[material] {
+				used[material], s.materials = true, append(s.materials, material)
 			}
 		}
 	}
@@ -55,13 +56,32 @@ func (l *loader) readMaterials() {
 	s.usedUVs = map[int]bool{}
 	for _, material := range s.materials {
 		loadMaterial(material)
+		material.UVSets = slices.Compact(slices.Sorted(slices.Values(material.UVSets)))
 		for _, set := range material.UVSets {
 			s.usedUVs[set] = true
+		}
+	}
+	supplied := map[*Geometry]bool{}
+	for _, part := range s.Parts {
+		if !supplied[part.Geometry] {
+			supplied[part.Geometry] = true
+			for _, material := range part.materials() {
+				l.supplyUVs(part.Geometry, material)
+			}
 		}
 	}
 	s.NormalMapped = slices.ContainsFunc(s.Parts, func(part Part) bool {
 		return part.Tangents != nil && part.material != nil && part.material.Fields["normalTexture"] != nil
 	})
+}
+
+// materials lists a primitive's own material, and those of its variants.
+func (s *surface) materials() []*source.Material {
+	list := []*source.Material{s.material}
+	for _, variant := range s.variants {
+		list = append(list, variant.Material)
+	}
+	return slices.DeleteFunc(list, func(m *source.Material) bool { return m == nil })
 }
 
 func loadMaterial(m *source.Material) {

@@ -151,7 +151,7 @@ func (l *loader) readInverseBind(skin source.Skin) [][16]float64 {
 	if a.Count < len(matrices) {
 		l.Broken(a.Place, "%s needs %d matrices of floats", a.Use, len(matrices))
 	}
-	values := l.floats(a)
+	values := l.floats(a, skin.Place+".inverseBindMatrices")
 	for i := 0; i < len(matrices) && l.Err == nil; i++ {
 		if !isAffine(values[16*i:]) {
 			l.Broken(a.Place, "the bottom row of matrix %d is not 0, 0, 0, 1, so it may be in row order", i)

@@ -40,7 +40,7 @@ func (l *loader) deriveNormals(place string, g *Geometry) {
 	g.Normals = g.areaNormals(nil)
 	for i := range g.Targets {
 		target := &g.Targets[i]
-		if target.Positions == nil || g.mode != Triangles {
+		if target.Positions == nil || g.mode != Triangles || l.options.RecomputeNormals {
 			continue
 		}
 		if !l.Spend(place, len(g.Positions)+len(g.indices)) {
@@ -56,21 +56,7 @@ func (l *loader) deriveNormals(place string, g *Geometry) {
 // areaNormals returns the area-weighted normals of the shape moved by offsets,
 // which may be nil. A vertex on no face gets up, or with offsets its base normal.
 func (g *Geometry) areaNormals(offsets []float32) []float32 {
-	position := func(i uint32) vector {
-		if offsets == nil {
-			return vectorAt(g.Positions, 3, int(i))
-		}
-		return vectorAt(g.Positions, 3, int(i)).plus(vectorAt(offsets, 3, int(i)))
-	}
-	sums := make([]vector, g.Vertices)
-	for i := 0; g.mode == Triangles && i < len(g.indices); i += 3 {
-		corners := g.indices[i : i+3]
-		origin := position(corners[0])
-		face := position(corners[1]).minus(origin).cross(position(corners[2]).minus(origin))
-		for _, corner := range corners {
-			sums[corner] = sums[corner].plus(face)
-		}
-	}
+	sums := g.faceSums(offsets)
 	normals := make([]float32, 3*g.Vertices)
 	for i, sum := range sums {
 		fallback := up
@@ -80,4 +66,29 @@ func (g *Geometry) areaNormals(offsets []float32) []float32 {
 		sum.unitOr(fallback).store(normals, 3, i)
 	}
 	return normals
+}
+
+// faceSums adds up the faces round each vertex, in the shape moved by offsets.
+func (g *Geometry) faceSums(offsets []float32) []vector {
+	sums := make([]vector, g.Vertices)
+	for i := 0; g.mode == Triangles && i < len(g.indices); i += 3 {
+		corners := g.indices[i : i+3]
+		face := g.face(corners, offsets, 1)
+		for _, corner := range corners {
+			sums[corner] = sums[corner].plus(face)
+		}
+	}
+	return sums
+}
+
+// face returns a triangle's normal times twice its area, once it has moved by
+// offsets, which may be nil, at a weight.
+func (g *Geometry) face(corners []uint32, offsets []float32, weight float64) vector {
+	var at [3]vector
+	for k, corner := range corners {
+		if at[k] = vectorAt(g.Positions, 3, int(corner)); offsets != nil {
+			at[k] = at[k].plus(vectorAt(offsets, 3, int(corner)).times(weight))
+		}
+	}
+	return at[1].minus(at[0]).cross(at[2].minus(at[0]))
 }

@@ -47,7 +47,7 @@ func (l *loader) addParts(node int) {
 		for primitive := range l.primitives(node) {
 			key := geometryKey{*from.Mesh, primitive, joints}
 			if _, done := l.geometries[key]; !done && l.Err == nil {
-				l.geometries[key] = l.readGeometry(key)
+				l.geometries[key] = l.readGeometry(key, from.Name)
 			}
 			if geometry := l.geometries[key]; geometry != nil {
 				l.addPart(Part{Node: node, Primitive: primitive, Instance: instance, Placement: placement.matrix(), Geometry: geometry})

@@ -151,16 +151,19 @@ func TestRefusesBadData(t *testing.T) {
 		data     any
 		want     string
 	}{
-		"NaN time":        {"8", []float32{0, nan}, "accessors[8]: element 1 is NaN"},
+		"NaN time":        {"8", []float32{0, nan}, `clip "wave", node "arm", rotation key times: element 1 is NaN`},
+		"NaN key":         {"9", []float32{3: 1, 7: nan}, `clip "wave", node "arm", rotation keys: element 1 is NaN`},
 		"unordered times": {"8", []float32{1, 0.5}, "accessors[8]: key times are out of order"},
 		"zero quaternion": {"9", make([]float32, 8), "accessors[9]: the quaternion of key 0"},
-		"infinite point":  {"4", []float32{8: infinity}, "accessors[4]: element 2 is +Inf"},
-		"NaN weight":      {"3", []float32{11: nan}, "accessors[3]"},
+		"infinite point":  {"4", []float32{8: infinity}, `node "body", mesh "skin", meshes[0].primitives[0].attributes.POSITION: element 2 is +Inf`},
+		"NaN offset":      {"6", []float32{8: nan}, `mesh "skin", meshes[0].primitives[0].targets[0].POSITION: element 2 is NaN`},
+		"NaN bind":        {"7", []float32{31: nan}, "skins[0].inverseBindMatrices: element 1 is NaN"},
 		"index":           {"5", []uint16{0, 1, 3}, "accessors[5]: index 3 is out of range"},
 		"row-major bind":  {"7", []float32{3: 2, 31: 1}, "accessors[7]: the bottom row of matrix 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := gltftest.Rig()
+			f.Set("meshes/0/name", "skin")
 			f.Set("accessors/"+c.accessor+"/bufferView", f.View(c.data))
 			wantRefusal(t, f.Save(t), Options{}, c.want)
 		})

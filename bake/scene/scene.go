@@ -20,6 +20,9 @@ type Options struct {
 	Animations   []string // further files whose clips are matched by node name
 	Root         string   // when set, no file outside this folder is read
 	Spare        string   // attribute to load into Geometry.Spare: COLOR_0.r, _AO
+	// RecomputeNormals replaces the normals of triangles, and of their morph
+	// targets, by ones that follow the faces. Hard edges stay.
+	RecomputeNormals bool
 }
 
 // Scene is a model ready to bake. It is read-only after Load.
@@ -83,7 +86,7 @@ type Geometry struct {
 	Vertices  int
 	Positions []float32 // 3 a vertex
 	// Normals has 3 a vertex, unit length. Where the source has none they are
-	// area-weighted, and HasNormals is false.
+	// area-weighted, and HasNormals is false unless they were recomputed.
 	Normals    []float32
 	HasNormals bool
 	Tangents   []float32 // 4 a vertex, or nil

@@ -23,7 +23,7 @@ func (l *loader) readSpare(set attributeSet, g *Geometry) {
 		return
 	}
 	name, component := splitSpare(l.options.Spare)
-	values := set.floats(name, 1, 2, 3, 4)
+	values, _ := set.repaired(name, 1, "they get 1 for ‹spare›", 1, 2, 3, 4)
 	if values == nil {
 		return
 	}

@@ -93,11 +93,12 @@ func (s *Scene) keepsUV(g *Geometry, set int) bool {
 	return set < len(g.uvs) && g.uvs[set] != nil && (set <= 1 || s.usedUVs[set])
 }
 
-// firstFreeUV finds the first run of so many sets, from 1 up, that no part keeps.
+// firstFreeUV finds the first run of so many sets, from 1 up, that no part keeps
+// and no material names.
 func (s *Scene) firstFreeUV(count int) int {
 	first := 1
 	for set := 1; set < first+count; set++ {
-		if slices.ContainsFunc(s.Parts, func(part Part) bool { return s.keepsUV(part.Geometry, set) }) {
+		if s.usedUVs[set] || slices.ContainsFunc(s.Parts, func(part Part) bool { return s.keepsUV(part.Geometry, set) }) {
 			first = set + 1
 		}
 	}

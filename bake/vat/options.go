@@ -30,6 +30,8 @@ type Options struct {
 	MaxBytes   int64    `json:"maxBytes,omitempty"`
 	Engine     string   `json:"engine,omitempty"`
 	*ParticleOptions
+
+	RecomputeNormals bool `json:"recomputeNormals,omitempty"`
 }
 
 // FrameRate is frames a second, or SourceRate.

@@ -21,6 +21,9 @@ const millimetres = 1000
 // Warnings covers what a draft alone shows.
 func (o *Order) Warnings(m *vat.Manifest) []string {
 	warnings := slices.Concat(o.Model.Scene.Warnings, draft.Warnings(m))
+	if m.Textures.Normal != nil {
+		warnings = append(warnings, o.Model.Scene.ShadingWarnings(o.Model.Clips)...)
+	}
 	if asked := m.Options.Tangents; asked != nil && *asked && o.Model.Rest.Tangents == nil {
 		warnings = append(warnings, "no tangents were baked, since the model has none; export it with tangents")
 	}

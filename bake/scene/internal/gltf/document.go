@@ -52,6 +52,7 @@ type docNode struct {
 }
 
 type docMesh struct {
+	Name       any // only messages use it, so a wrong type does no harm
 	Primitives []*docPrimitive
 	Weights    []number
 }

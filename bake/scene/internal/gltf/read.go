@@ -97,6 +97,7 @@ func (r *reader) skin(place string, doc *docSkin) source.Skin {
 
 func (r *reader) mesh(place string, doc *docMesh) source.Mesh {
 	mesh := source.Mesh{Place: place, Weights: plain[float64](doc.Weights)}
+	mesh.Name, _ = doc.Name.(string)
 	for _, primitive := range doc.Primitives {
 		mesh.Targets = max(mesh.Targets, len(primitive.Targets))
 	}

@@ -47,10 +47,10 @@ type Skin struct {
 
 // Mesh is what a node draws.
 type Mesh struct {
-	Place      string
-	Targets    int                // morph targets of each primitive that has any
-	Weights    []float64          // nil for zeros
-	Primitives func() []Primitive // called for each use, so it should keep its result
+	Place, Name string
+	Targets     int                // morph targets of each primitive that has any
+	Weights     []float64          // nil for zeros
+	Primitives  func() []Primitive // called for each use, so it should keep its result
 }
 
 // Primitive is vertices that are drawn with one material.
