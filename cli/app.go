@@ -17,7 +17,7 @@ import (
 func commands() []*cli.Command {
 	return []*cli.Command{
 		bakeCommand(), particlesCommand(), verifyCommand(), conformCommand(),
-		benchCommand(), previewCommand(), inspectCommand(), adaptersCommand(),
+		benchCommand(), previewCommand(), poseCommand(), inspectCommand(), adaptersCommand(),
 	}
 }
 

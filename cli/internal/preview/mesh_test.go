@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/cli/internal/playback"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/gltftest"
 	"github.com/vatbake/vatbake/internal/gputest"
@@ -108,7 +109,7 @@ func TestCrowdMembersDiffer(t *testing.T) {
 
 func TestOnlyThePagesInUseAreRead(t *testing.T) {
 	dir := creature(t, vat.Options{MaxSize: 128})
-	bake := must(openOnly(dir))(t)
+	bake := must(playback.Open(dir))(t)
 	// Halfway from the last frame of one page to the first of the next.
 	clip, perPage := bake.Clips[2], bake.Layout.FramesPerPage
 	page := (clip.FirstFrame + 12) / perPage

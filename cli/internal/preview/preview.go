@@ -5,14 +5,10 @@ package preview
 import (
 	"context"
 	"fmt"
-	"hash/maphash"
-	"maps"
-	"path/filepath"
-	"strings"
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/cli/internal/playback"
 	"github.com/vatbake/vatbake/internal/schema"
 )
 
@@ -40,7 +36,7 @@ func Prepare(ctx context.Context, dirOrManifest string, options Options) (*Previ
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	bake, err := openOnly(dirOrManifest)
+	bake, err := playback.Open(dirOrManifest)
 	if err != nil {
 		return nil, err
 	}
@@ -74,26 +70,10 @@ func (p *Preview) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
-func openOnly(dirOrManifest string) (*vat.Bake, error) {
-	manifests, err := vat.Find(dirOrManifest)
-	if err != nil {
-		return nil, err
-	}
-	if count := len(manifests); count > 1 {
-		const listed = 5
-		if count > listed {
-			manifests = append(manifests[:listed], "...")
-		}
-		return nil, fault.Input.Errorf("%s holds %d bakes; name one of them: %s", dirOrManifest, count, strings.Join(manifests, ", "))
-	}
-	return vat.Open(manifests[0])
-}
-
 // checkPages opens the pages that will be read, so that the manifest alone never
 // sizes a texture. A changed file is only a warning: seeing what a tool did to
 // it is one use of a preview.
 func (p *Preview) checkPages(ctx context.Context) error {
-	read := map[string]bool{p.bake.Mesh: schema.KindOf(p.bake.Kind).FromModel}
 	for _, page := range p.pages {
 		reader, err := p.bake.OpenPage(page)
 		if err != nil {
@@ -102,57 +82,28 @@ func (p *Preview) checkPages(ctx context.Context) error {
 		if err := reader.Close(); err != nil {
 			return err
 		}
-		for _, role := range p.bake.Textures.Roles() {
-			read[p.bake.Textures.Get(role).Files[page]] = true
-		}
 	}
-	part := *p.bake
-	part.Checksums = maps.Clone(part.Checksums)
-	maps.DeleteFunc(part.Checksums, func(name, _ string) bool { return !read[name] })
-	if err := part.CheckFiles(ctx); err != nil {
+	if err := playback.CheckFiles(ctx, p.bake, p.pages); err != nil {
 		p.warn("%v", err)
 	}
 	return ctx.Err()
 }
 
 func (p *Preview) loadMesh(ctx context.Context) (err error) {
-	if p.mesh, err = scene.ReadMesh(filepath.Join(p.bake.Dir, p.bake.Mesh)); err != nil {
+	if p.mesh, err = playback.ReadMesh(p.bake); err != nil {
 		return err
 	}
-	if err := checkLookups(p.bake, p.mesh); err != nil {
-		return err
-	}
-	// Materials share images, and each has its own copy of the bytes.
-	decoded, seed := map[uint64]*mipmap{}, maphash.MakeSeed()
-	for i, primitive := range p.mesh.Primitives {
-		key := maphash.Bytes(seed, primitive.Material.BaseColorImage)
-		if decoded[key] == nil && ctx.Err() == nil {
-			decoded[key] = p.baseColorImage(i, primitive.Material.BaseColorImage)
-		}
-		p.images = append(p.images, decoded[key])
-	}
+	p.loadBaseColors(ctx)
 	if p.options.Error {
 		return p.loadReference(ctx)
 	}
 	return ctx.Err()
 }
 
-func (p *Preview) baseColorImage(primitive int, data []byte) *mipmap {
-	if data == nil {
-		return whiteImage
-	}
-	decoded, err := decodeImage(data)
-	if err != nil {
-		p.warn("primitive %d is drawn without its base colour texture: %v", primitive, err)
-		return whiteImage
-	}
-	return newMipmap(decoded)
-}
-
 func (p *Preview) loadParticles(context.Context) (err error) {
 	if p.options.ParticleSize == 0 {
 		p.options.ParticleSize = defaultParticleSize(p.bake.Elements, p.bake.Clips[p.board.clips[0]].Bounds)
 	}
-	p.sprite, err = loadSprite(p.options.Sprite)
+	p.sprite, err = loadSprite(p.options.Sprite, p.options.textureSide())
 	return err
 }

@@ -3,7 +3,6 @@ package preview
 import (
 	"cmp"
 	"image"
-	"image/color"
 	"io"
 	"math"
 	"os"
@@ -41,7 +40,7 @@ func softDisc() *mipmap {
 }
 
 // loadSprite reads an image, and multiplies its light by its alpha.
-func loadSprite(path string) (*mipmap, error) {
+func loadSprite(path string, side int) (*mipmap, error) {
 	if path == "" {
 		return softDisc(), nil
 	}
@@ -49,18 +48,10 @@ func loadSprite(path string) (*mipmap, error) {
 	if err != nil {
 		return nil, fault.Input.Errorf("--sprite %s: %w", path, err)
 	}
-	table := linearTable()
-	for y := range sprite.Rect.Dy() {
-		for x := range sprite.Rect.Dx() {
-			texel := sprite.NRGBAAt(x, y)
-			light := vector{table[texel.R], table[texel.G], table[texel.B]}.times(float64(texel.A) / math.MaxUint8)
-			sprite.SetNRGBA(x, y, color.NRGBA(Color(light).encoded()))
-		}
-	}
-	return newMipmap(sprite), nil
+	return newMipmap(shrunk(sprite, side, true)), nil
 }
 
-func readImage(path string) (*image.NRGBA, error) {
+func readImage(path string) (image.Image, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fault.Input.Errorf("it is not a regular file")
 	}
@@ -69,12 +60,12 @@ func readImage(path string) (*image.NRGBA, error) {
 		return nil, err
 	}
 	defer file.Close()
-	const mostBytesInPixel = 8
-	data, err := io.ReadAll(io.LimitReader(file, mostImagePixels*mostBytesInPixel))
-	if err != nil {
+	if _, err := countPixels(file); err != nil {
 		return nil, err
 	}
-	return decodeImage(data)
+	const mostBytesInPixel = 8
+	decoded, _, err := image.Decode(io.NewSectionReader(file, 0, mostImagePixels*mostBytesInPixel))
+	return decoded, err
 }
 
 // spritePasses draws particles in one indirect draw, and makes them glow. Source

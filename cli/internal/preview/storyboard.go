@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/cli/internal/playback"
 	"github.com/vatbake/vatbake/fault"
-	"github.com/vatbake/vatbake/internal/text"
 )
 
 // storyboard says what every frame of the output shows: a grid of cells, each
@@ -64,7 +63,7 @@ func newStoryboard(m *vat.Manifest, o *Options) (*storyboard, error) {
 }
 
 // chooseClips resolves --clip. Without it, a single picture shows the first clip
-// and the others show all. A name wins over an index.
+// and the others show all.
 func chooseClips(m *vat.Manifest, o *Options) ([]int, error) {
 	var chosen []int
 	for i := range m.Clips {
@@ -73,12 +72,9 @@ func chooseClips(m *vat.Manifest, o *Options) ([]int, error) {
 		}
 	}
 	for _, wanted := range o.Clips {
-		i := slices.IndexFunc(m.Clips, func(c vat.Clip) bool { return c.Name == wanted })
-		if number, err := strconv.Atoi(wanted); i < 0 && err == nil && number < len(m.Clips) {
-			i = number
-		}
-		if i < 0 {
-			return nil, unknownClip(m, wanted)
+		i, err := playback.FindClip(m, wanted)
+		if err != nil {
+			return nil, err
 		}
 		chosen = append(chosen, i)
 	}
@@ -89,14 +85,6 @@ func chooseClips(m *vat.Manifest, o *Options) ([]int, error) {
 		}
 	}
 	return chosen, nil
-}
-
-func unknownClip(m *vat.Manifest, wanted string) error {
-	var names, listed []string
-	for i, clip := range m.Clips {
-		names, listed = append(names, clip.Name), append(listed, fmt.Sprintf("%d %q", i, clip.Name))
-	}
-	return fault.Input.Errorf("the bake has no clip %q%s; it has %s", wanted, text.DidYouMean(wanted, names), text.Join(listed))
 }
 
 func clipsAt(m *vat.Manifest, indices []int) []vat.Clip {
@@ -182,9 +170,5 @@ func (s *storyboard) checkSize(o *Options) error {
 // seconds returns how far a member is into its clip on a frame of the output.
 func (s *storyboard) seconds(m member, frame int) float64 {
 	clip := &s.manifest.Clips[m.clip]
-	seconds := m.start + m.speed*float64(frame)/s.fps
-	if clip.Duration > 0 && (clip.Loop || s.repeats) {
-		return math.Mod(seconds, clip.Duration)
-	}
-	return min(seconds, clip.Duration)
+	return playback.Within(clip, m.start+m.speed*float64(frame)/s.fps, clip.Loop || s.repeats)
 }

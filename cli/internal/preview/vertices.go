@@ -3,7 +3,6 @@ package preview
 import (
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/schema"
 )
@@ -17,18 +16,6 @@ type vertexRecord struct {
 }
 
 var vertexAttributes = []gpu.Attribute{"vec3f", "vec3f", "vec2f", "vec4f", "vec4f", "vec4f", "u32"}
-
-func checkLookups(bake *vat.Bake, mesh *scene.Mesh) error {
-	for i, primitive := range mesh.Primitives {
-		for _, name := range schema.KindOf(bake.Kind).UVSets(bake.Lookup, bake.Joints, bake.Weights) {
-			if primitive.Attributes[name] == nil {
-				return fault.Input.Errorf("primitive %d of %s has lost %s, which ties it to the textures: restore the file or bake again",
-					i, bake.Mesh, name)
-			}
-		}
-	}
-	return nil
-}
 
 // vertexRecords interleaves a primitive, numbering its vertices from first.
 func vertexRecords(m *vat.Manifest, p *scene.MeshPrimitive, first int) []vertexRecord {
