@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/vatbake/vatbake/bake/internal/budget"
 	"github.com/vatbake/vatbake/bake/internal/mesh"
@@ -44,7 +43,7 @@ type ClipRate struct {
 // millimetres in one unit, taking units as metres.
 const millimetres = 1000
 
-// errOverBudget reports a winner that the full check found just over the limit.
+// errOverBudget reports a winner that the full check found over the limit.
 var errOverBudget = errors.New("over budget")
 
 func (p *Plan) bakeToBudget(ctx context.Context, device *gpu.Device, meter mesh.Meter) (*Report, error) {
@@ -52,9 +51,8 @@ func (p *Plan) bakeToBudget(ctx context.Context, device *gpu.Device, meter mesh.
 	if err != nil {
 		return nil, err
 	}
-	// The search rounds as the kernels do, so it can only miss by float32 noise.
-	// Each retry tightens the limit by twice what it missed by.
-	const attempts = 4
+	// Each retry rules out a frame rate of every clip that missed, and one is nearly always enough.
+	const attempts = 16
 	limit := p.order.Request.MaxError
 	for attempt := 1; ; attempt++ {
 		winner, motion, err := search.Settle(ctx, limit)
@@ -77,8 +75,11 @@ func (p *Plan) bakeToBudget(ctx context.Context, device *gpu.Device, meter mesh.
 		if attempt == attempts {
 			return report, chosen.refusal()
 		}
-		limit = min(limit, winner.Worst()) - 2*(float64(chosen.ErrorMM)/millimetres-p.order.Request.MaxError)
-		limit = max(limit, math.SmallestNonzeroFloat64)
+		errs := make([]float64, len(chosen.Clips))
+		for i, clip := range chosen.Clips {
+			errs[i] = float64(clip.ErrorMM) / millimetres
+		}
+		search.Correct(winner, errs)
 	}
 }
 
@@ -99,9 +100,12 @@ func (p *Plan) describe(c *budget.Choice) *Budget {
 	return b
 }
 
-// confirm replaces the search's figure with that of the full check.
+// confirm replaces the search's figures with those of the full check.
 func (b *Budget) confirm(check *verify.Report) error {
 	b.ErrorMM = max(check.Position.Worst, check.Blend.WorstMM)
+	for i := range b.Clips {
+		b.Clips[i].ErrorMM = max(check.ClipWorstMM[i], check.Blend.ClipWorstMM[i])
+	}
 	if b.Met = b.MaxErrorMM == 0 || float64(b.ErrorMM) <= b.MaxErrorMM; !b.Met {
 		return errOverBudget
 	}

@@ -142,3 +142,10 @@ func TestBudgetSeesMotionThatAgreesAtTheMidpoint(t *testing.T) {
 		}
 	}
 }
+
+func TestBudgetFitsItsRangeToArcsBetweenSparseKeys(t *testing.T) {
+	report, _ := bakeModel(t, gputest.Device(t), gltftest.Rig().Save(t), vat.Options{MaxError: 0.005, Position: vat.F16})
+	if !report.Budget.Met || report.Frames > 20 {
+		t.Errorf("got %+v", report.Budget)
+	}
+}

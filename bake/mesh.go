@@ -61,7 +61,16 @@ func (p *Plan) bake(ctx context.Context, device *gpu.Device, shapes Workgroups, 
 	if err != nil {
 		return nil, err
 	}
-	return p.store(ctx, device, m, &mesh.Bake{Meter: meter, Mode: mode, Coverage: p.job.Verify, Progress: p.progress(m, 0, m.Frames())}, nil)
+	motion, err := meter.Measure(ctx, m, p.progress(m, 0, m.Frames()))
+	if err != nil {
+		return nil, err
+	}
+	m, changes := p.order.Refine(mode, m, motion)
+	report, err := p.store(ctx, device, m, &mesh.Bake{Meter: meter, Mode: mode, Coverage: p.job.Verify, Motion: motion}, nil)
+	if report != nil {
+		report.Warnings = append(report.Warnings, changes...)
+	}
+	return report, err
 }
 
 func (p *Plan) openPoser(device *gpu.Device, shapes Workgroups, clock *run.Clock) (pose.Poser, error) {
@@ -99,7 +108,7 @@ func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, m
 		report.Workgroups = Workgroups{Pose: g.PoseShape, Skin: g.SkinShape}
 	}
 	job := run.Job{
-		Folder: p.job.folder(), Name: p.job.Name, Draft: m, Mode: mode, Work: "skin", Clock: mode.Clock,
+		Folder: p.job.folder(), Name: p.job.Name, Request: &p.order.Request, Draft: m, Mode: mode, Work: "skin", Clock: mode.Clock,
 		Progress: p.progress(m, 1, m.Frames()), Accept: accept,
 	}
 	for _, input := range p.order.Model.Scene.Inputs {
@@ -111,6 +120,7 @@ func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, m
 	}
 	if report.add(result, p.job.Dir, err == nil, "computed the poses"); err == nil {
 		report.Warnings = append(report.Warnings, p.order.AccuracyWarnings(result.Manifest, result.Check)...)
+		report.Warnings = append(report.Warnings, p.order.BlendWarnings(result.Manifest, result.Check)...)
 	}
 	return report, err
 }

@@ -75,10 +75,75 @@ func TestSmallClipInALargeRangeIsWarnedAbout(t *testing.T) {
 		t.Errorf("an ordinary bake warns: %v", report.Warnings)
 	}
 	f.Clip("dash", gltftest.Move(0, 200, 0, 0))
-	report, _ := bakeModel(t, gputest.Device(t), f.Save(t), vat.Options{})
+	report, _ := bakeModel(t, gputest.Device(t), f.Save(t), vat.Options{Position: vat.F16})
 	if got := fmt.Sprint(report.Warnings); !strings.Contains(got, `clip "bend"`) || !strings.Contains(got, "‹position› unorm16 or f32") {
 		t.Errorf("got warnings %s", got)
 	}
+}
+
+func TestAPropParkedFarAwayDoesNotSpoilOtherClips(t *testing.T) {
+	f := ballModel()
+	f.Clip("drop", gltftest.Move(f.Draw(nil, f.Triangle(nil)), 0, -5000, 0))
+	model := f.Save(t)
+	for container, want := range map[string]vat.Encoding{"": vat.F32, "png": vat.F32Bytes} {
+		plan := planFor(t, model, vat.Options{Container: container})
+		report, stored := bakePlan(t, gputest.Device(t), plan)
+		if got := stored.Textures.Position.Encoding; got != want || report.Verify.ClipWorstMM[0] > 1 || !strings.Contains(fmt.Sprint(report.Warnings), "stored as "+string(want)) {
+			t.Errorf("%s is off by %g mm, with the warnings %q", got, report.Verify.ClipWorstMM[0], report.Warnings)
+		}
+		if plan.Unchanged(t.Context()) == nil {
+			t.Error("it would be baked again")
+		}
+	}
+}
+
+func TestABakeInWhichNothingMovesIsWarnedAbout(t *testing.T) {
+	hold := gltftest.Channel{Path: "rotation", Times: []float32{0, 1}, Values: []float32{0, 0, 0, 1, 0, 0, 0, 1}}
+	for want, c := range map[string]struct {
+		channels []gltftest.Channel
+		options  vat.Options
+	}{
+		"the file has no animation": {},
+		"hold still or animate no":  {channels: []gltftest.Channel{hold, gltftest.Move(1, 1, 0, 0)}},
+		"choose other":              {[]gltftest.Channel{hold, gltftest.Move(0, 1, 0, 0)}, vat.Options{Clips: []string{"0"}}},
+		"":                          {channels: []gltftest.Channel{hold, gltftest.Move(0, 1, 0, 0)}},
+	} {
+		f := gltftest.New()
+		f.Draw(nil, f.Triangle(nil))
+		f.Node(gltftest.Object{})
+		for _, channel := range c.channels {
+			f.Clip("", channel)
+		}
+		if got := strings.Join(planFor(t, f.Save(t), c.options).Warnings, ""); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestADeepHierarchyIsPosedThroughAnchors(t *testing.T) {
+	const depth = 200
+	f, mesh := gltftest.New(), 0
+	f.Mesh(f.Triangle(nil))
+	var channels []gltftest.Channel
+	for level := range depth {
+		// Each level has a leaf beside the next link, so that a level has two anchors.
+		link := f.Node(gltftest.Object{"mesh": mesh, "translation": []float64{0.01, 0, 0}, "children": []int{2*level + 1, 2*level + 2}})
+		f.Node(gltftest.Object{"mesh": mesh, "translation": []float64{0, 0, 0.1}})
+		channels = append(channels, gltftest.Channel{Node: link, Path: "rotation", Times: []float32{0, 1}, Values: append(gltftest.TurnZ(0), gltftest.TurnZ(1)...)})
+	}
+	f.Node(gltftest.Object{})
+	f.Clip("curl", channels...)
+	model := f.Save(t)
+	gputest.EachBackend(t, func(t *testing.T, device *gpu.Device) {
+		plan, anchored := planFor(t, model, vat.Options{FPS: 10, Position: vat.F32}), 0
+		plan.hooks.Edit = func(_, source string) string {
+			anchored += strings.Count(source, "locals[anchor] = world")
+			return source
+		}
+		if report, _ := bakePlan(t, device, plan); anchored != depth/16 || report.Verify.Position.Worst > 0.1 {
+			t.Errorf("%d levels of anchors are off by %g mm", anchored, report.Verify.Position.Worst)
+		}
+	})
 }
 
 func TestBoneModeRefusesWhatItCannotHold(t *testing.T) {

@@ -65,7 +65,9 @@ func Particles(ctx context.Context, device *gpu.Device, job ParticleJob, shapes 
 		defer simulation.Release()
 		mode.Simulator, report.Workgroups.Particles = simulation, simulation.Shape
 	}
-	result, err := run.Bake(ctx, run.Job{Folder: outdir.NewFolder(job.Dir, nil), Name: job.name(), Draft: m, Mode: mode, InOrder: true, Work: "step", Clock: clock})
+	result, err := run.Bake(ctx, run.Job{
+		Folder: outdir.NewFolder(job.Dir, nil), Name: job.name(), Request: &job.Options, Draft: m, Mode: mode, InOrder: true, Work: "step", Clock: clock,
+	})
 	if result == nil {
 		return nil, err
 	}

@@ -53,8 +53,8 @@ type Workgroups struct {
 // Plan is a job whose model is loaded and whose options are checked.
 type Plan struct {
 	// Manifest shows what the bake will be. Ranges, bounds, loop hints, the
-	// places of parts and checksums are only known after it, and a budget may
-	// choose other encodings and frame counts.
+	// places of parts and checksums are only known after it. A budget may
+	// choose other encodings and frame counts, and clips that reach far may need floats.
 	Manifest *vat.Manifest
 	Warnings []string
 

@@ -10,15 +10,17 @@ import (
 	"slices"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/verify"
 )
 
 // Unchanged describes the bake that the folder already holds, if that was made
-// from the same bytes with the same options and every file of it is intact.
-// Otherwise it returns nil. Like Bake, it removes what killed runs left behind.
+// from the same bytes with the same options, every file of it is intact, and its
+// manifest is true to the model. Otherwise it returns nil. Like Bake, it removes
+// what killed runs left behind.
 func (p *Plan) Unchanged(ctx context.Context) *Report {
 	p.job.folder().Tidy(p.job.Name + vat.ManifestSuffix)
 	stored, err := vat.Open(p.manifestPath())
-	if err != nil || !slices.Equal(stored.Inputs, p.Manifest.Inputs) || !sameRequest(&stored.Manifest, p.Manifest) {
+	if err != nil || !slices.Equal(stored.Inputs, p.Manifest.Inputs) || !p.asksFor(&stored.Manifest) {
 		return nil
 	}
 	report := newReport(p.job.Name, &stored.Manifest, nil)
@@ -30,7 +32,7 @@ func (p *Plan) Unchanged(ctx context.Context) *Report {
 		}
 		report.FileBytes += info.Size()
 	}
-	if stored.CheckFiles(ctx) != nil {
+	if verify.Describes(ctx, stored, p.order.Model.Scene) != nil {
 		return nil
 	}
 	return report
@@ -38,17 +40,15 @@ func (p *Plan) Unchanged(ctx context.Context) *Report {
 
 func (p *Plan) manifestPath() string { return filepath.Join(p.job.Dir, p.job.Name+vat.ManifestSuffix) }
 
-// sameRequest compares as JSON, to which an empty list and a missing one are alike.
-func sameRequest(a, b *vat.Manifest) bool {
-	encode := func(m *vat.Manifest) []byte {
-		request := &m.Options
-		if m.Request != nil {
-			request = m.Request
-		}
-		encoded, _ := json.Marshal(request) // plain, checked values
-		return encoded
+// asksFor compares as JSON, to which an empty list and a missing one are alike.
+func (p *Plan) asksFor(stored *vat.Manifest) bool {
+	recorded, asked := &stored.Options, &p.Manifest.Options
+	if stored.Request != nil {
+		recorded, asked = stored.Request, &p.order.Request
 	}
-	return bytes.Equal(encode(a), encode(b))
+	a, _ := json.Marshal(recorded) // plain, checked values
+	b, _ := json.Marshal(asked)
+	return bytes.Equal(a, b)
 }
 
 // replacementWarnings tells of another model's bake that has this one's name.

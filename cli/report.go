@@ -45,6 +45,11 @@ func printCheck(t *terminal, r *verify.Report) {
 	if !r.Passed {
 		verdict = "FAILED"
 	}
+	defer func() {
+		for _, claim := range r.Wrong {
+			t.say("  wrong     %s", claim)
+		}
+	}()
 	if r.Particles != nil {
 		t.say("  check %s on %.3g%% of %d particle-frames: %s", verdict, 100*r.Share, r.Total, r.Scope)
 		printParticleChecks(t, r.Particles)
@@ -61,7 +66,7 @@ func printCheck(t *terminal, r *verify.Report) {
 		t.say("  blending  strays up to %.3g mm from the true motion, after %s", b.WorstMM, b.Location)
 	}
 	if b := r.Blend; b != nil && b.Jumps > 0 {
-		t.say("  blending  was not measured across %s in the source", counted(b.Jumps, "jump", "jumps"))
+		t.say("  blending  leaves out how far vertices jump, across %s in the source", counted(b.Jumps, "jump", "jumps"))
 	}
 }
 

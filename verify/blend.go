@@ -5,57 +5,75 @@ import "sync"
 // blendMeter measures the blend between neighbouring frames. It keeps a frame's
 // positions only until both of its neighbours have arrived.
 type blendMeter struct {
-	*Subject
-	reference *Reference
-	motions   []*Motion // one for each clip of the manifest
+	*Checker
+	vertices []partVertex // those that it follows
+	motions  []*Motion    // one for each clip of the manifest
 
-	mu        sync.Mutex
-	waiting   map[int]*decodedFrame
-	spare     [][]Vec
-	worst     observation
-	worstTime float64
-	jumps     int
+	mu      sync.Mutex
+	waiting map[int]*decodedFrame
+	spare   []*decodedFrame
+	found   blendFindings
+	// clipWorst has the worst error of each clip so far.
+	clipWorst []float64
 }
 
+// decodedFrame has a position, and its error, for each of a meter's vertices.
 type decodedFrame struct {
-	positions []Vec
-	uses      int // blends still to be measured
+	positions, errors []Vec
+	uses              int // blends still to be measured
 }
 
-func newBlendMeter(subject *Subject, reference *Reference) *blendMeter {
-	meter := &blendMeter{Subject: subject, reference: reference, waiting: map[int]*decodedFrame{}}
-	for _, clip := range subject.Clips {
-		meter.motions = append(meter.motions, NewMotion(&subject.Scene.Clips[clip]))
+// moment is an observation between two frames.
+type moment struct {
+	observation
+	time float64
+}
+
+func (m *moment) raise(other *moment) {
+	if other.worseThan(&m.observation) {
+		*m = *other
+	}
+}
+
+type blendFindings struct {
+	worst, farthestJump moment
+	jumps               int
+	translations        box // of the palette, at every moment that was looked at
+}
+
+func newBlendMeter(c *Checker, vertices []partVertex) *blendMeter {
+	meter := &blendMeter{Checker: c, vertices: vertices, waiting: map[int]*decodedFrame{}, clipWorst: make([]float64, len(c.Clips))}
+	meter.found.translations = emptyBox()
+	for _, clip := range c.Clips {
+		meter.motions = append(meter.motions, NewMotion(&c.reference.clips[clip]))
 	}
 	return meter
 }
 
-// buffer returns room for the positions that add takes.
-func (m *blendMeter) buffer() []Vec {
+// buffer returns room for the frame that add takes.
+func (m *blendMeter) buffer() *decodedFrame {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if last := len(m.spare) - 1; last >= 0 {
-		positions := m.spare[last]
+		frame := m.spare[last]
 		m.spare = m.spare[:last]
-		return positions
+		return frame
 	}
-	return make([]Vec, m.Scene.Vertices())
+	return &decodedFrame{positions: make([]Vec, len(m.vertices)), errors: make([]Vec, len(m.vertices))}
 }
 
-// add takes over an overall frame's positions, and measures its blends with the
-// neighbours that came before it.
-func (m *blendMeter) add(index int, positions []Vec) {
-	clipIndex := m.Manifest.ClipAt(index)
-	clip := &m.Manifest.Clips[clipIndex]
-	frame := &decodedFrame{positions: positions}
+// add takes over an overall frame, and measures its blends with the neighbours
+// that came before it.
+func (m *blendMeter) add(clip, index int, frame *decodedFrame) {
+	timing := &m.timings[clip]
 	var before, after *decodedFrame
 
 	m.mu.Lock()
-	if index > clip.FirstFrame {
+	if index > timing.FirstFrame {
 		before = m.waiting[index-1]
 		frame.uses++
 	}
-	if index < clip.FirstFrame+clip.Frames-1 {
+	if index < timing.FirstFrame+timing.Frames-1 {
 		after = m.waiting[index+1]
 		frame.uses++
 	}
@@ -65,42 +83,32 @@ func (m *blendMeter) add(index int, positions []Vec) {
 	m.mu.Unlock()
 
 	if before != nil {
-		m.measure(clipIndex, index-1, before, frame)
+		m.measure(clip, index-1, before, frame)
 	}
 	if after != nil {
-		m.measure(clipIndex, index, frame, after)
+		m.measure(clip, index, frame, after)
 	}
 }
 
-func (m *blendMeter) measure(clipIndex, index int, from, to *decodedFrame) {
-	clip := &m.Manifest.Clips[clipIndex]
-	probes, excused := m.motions[clipIndex].Between(clip, index-clip.FirstFrame)
-	worst, worstTime := observation{frame: index}, 0.0
-	for _, probe := range probes {
-		pose := m.reference.At(m.Clips[clipIndex], probe.Time)
-		for p := range m.Scene.Parts {
-			part := &m.Scene.Parts[p]
-			for v := range part.Vertices {
-				a, b := from.positions[part.Offset+v], to.positions[part.Offset+v]
-				if err := a.plus(b.minus(a).times(probe.Mix)).minus(pose.Position(p, v)).length(); err > worst.err {
-					worst.err, worst.vertex, worstTime = err, part.Offset+v, probe.Time
-				}
-			}
-		}
-	}
+func (m *blendMeter) measure(clip, index int, from, to *decodedFrame) {
+	search := blendSearch{meter: m, clip: m.Clips[clip], index: index, earlier: from, later: to}
+	search.interval = m.motions[clip].after(&m.timings[clip], index-m.timings[clip].FirstFrame)
+	m.mu.Lock()
+	search.known = m.clipWorst[clip]
+	m.mu.Unlock()
+	search.run()
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if excused {
-		m.jumps++
-	}
-	if worst.worseThan(&m.worst) {
-		m.worst, m.worstTime = worst, worstTime
-	}
+	m.clipWorst[clip] = max(m.clipWorst[clip], search.worst.err)
+	m.found.worst.raise(&search.worst)
+	m.found.farthestJump.raise(&search.farthestJump)
+	m.found.translations.merge(&search.translations)
+	m.found.jumps += search.jumps
 	for offset, frame := range []*decodedFrame{from, to} {
 		if frame.uses--; frame.uses == 0 {
 			delete(m.waiting, index+offset)
-			m.spare = append(m.spare, frame.positions)
+			m.spare = append(m.spare, frame)
 		}
 	}
 }
@@ -108,8 +116,13 @@ func (m *blendMeter) measure(clipIndex, index int, from, to *decodedFrame) {
 func (m *blendMeter) report() *Blend {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return &Blend{
-		WorstMM: Number(toMillimetres(m.worst.err)), Time: m.worstTime,
-		Location: m.locate(m.worst.frame, m.worst.vertex), Jumps: m.jumps,
+	worst, jump := &m.found.worst, &m.found.farthestJump
+	blend := &Blend{WorstMM: Number(toMillimetres(worst.err)), Time: worst.time, Location: m.locate(worst.frame, worst.vertex), Jumps: m.found.jumps}
+	if jump.err > 0 {
+		blend.FarthestJump = &Jump{Number(toMillimetres(jump.err)), jump.time, m.locate(jump.frame, jump.vertex)}
 	}
+	for _, err := range m.clipWorst {
+		blend.ClipWorstMM = append(blend.ClipWorstMM, Number(toMillimetres(err)))
+	}
+	return blend
 }

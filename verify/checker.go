@@ -1,7 +1,9 @@
 package verify
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"sort"
 	"sync"
 
@@ -24,59 +26,99 @@ type Checker struct {
 	Subject
 	reference *Reference
 	sample    runSample
-	blends    *blendMeter
+	extremes  []partVertex
+	// timings are the manifest's clips, at the times that the source gives them.
+	timings []vat.Clip
+	blends  *blendMeter
+	bones   []boneUse
 
-	mu        sync.Mutex
-	total     frameTallies
-	clipWorst []float64
+	mu                sync.Mutex
+	total             frameTallies
+	truths            []clipTruth
+	values            box // that the texture with the range holds
+	claimErr, boneErr error
+}
+
+// clipTruth is what the check has found of one clip.
+type clipTruth struct {
+	worst         float64
+	bounds        box
+	gap, gapSlack float64 // between its ends
+	endsSeen      bool
 }
 
 type frameTallies struct{ position, normal, tangent, spare, bounds tally }
 
 // NewChecker prepares a check of the given coverage, which is not Off.
 func NewChecker(subject Subject, coverage Coverage) *Checker {
-	return &Checker{
-		Subject:   subject,
-		reference: NewReference(subject.Scene),
-		sample:    newRunSample(coverage, subject.Scene.Vertices(), subject.Manifest.Frames()),
-		clipWorst: make([]float64, len(subject.Manifest.Clips)),
+	c := &Checker{
+		Subject: subject, reference: NewReference(subject.Scene), extremes: extremeVertices(subject.Scene),
+		sample:  newRunSample(coverage, subject.Scene.Vertices(), subject.Manifest.Frames()),
+		timings: slices.Clone(subject.Manifest.Clips), values: emptyBox(),
 	}
+	for i, clip := range subject.Clips {
+		c.timings[i].Start, c.timings[i].Duration = subject.Scene.Clips[clip].Start, subject.Scene.Clips[clip].Duration
+		c.truths = append(c.truths, clipTruth{bounds: emptyBox()})
+	}
+	if c.blends = newBlendMeter(c, c.extremes); c.sample.isFull() {
+		c.blends.vertices = allVertices(subject.Scene)
+	}
+	if subject.Manifest.Textures.Bone != nil {
+		c.bones = subject.boneUses()
+	}
+	return c
 }
 
-// NewBlendChecker prepares a full check that also measures between the frames.
-func NewBlendChecker(subject Subject) *Checker {
-	checker := NewChecker(subject, Full)
-	checker.blends = newBlendMeter(&checker.Subject, checker.reference)
-	return checker
-}
+// NewBlendChecker is NewChecker with full coverage.
+func NewBlendChecker(subject Subject) *Checker { return NewChecker(subject, Full) }
 
 // Check compares one overall frame.
 func (c *Checker) Check(index int, frame *vat.Frame) {
-	clipIndex := c.Manifest.ClipAt(index)
-	clip := &c.Manifest.Clips[clipIndex]
-	check := frameCheck{
-		Subject: &c.Subject, index: index, frame: frame, box: &clip.Bounds,
-		pose:   c.reference.At(c.Clips[clipIndex], clip.Time(index-clip.FirstFrame)),
-		player: newPlayback(c.Manifest, &c.Mesh, frame),
-	}
-	var decoded []Vec
-	if c.blends != nil {
-		decoded = c.blends.buffer()
-	}
+	check, clip := c.startFrame(index)
+	check.frame, check.player = frame, newPlayback(c.Manifest, &c.Mesh, frame)
+	decoded := c.blends.buffer()
 	for first, end := range c.sample.in(index) {
 		for vertex, part := first, c.partOf(first); vertex < end; vertex++ {
 			for p := &c.Scene.Parts[part]; vertex >= p.Offset+p.Vertices; p = &c.Scene.Parts[part] {
 				part++
 			}
-			if position := check.vertex(part, vertex); decoded != nil {
-				decoded[vertex] = position
+			if position, err := check.vertex(part, vertex); c.sample.isFull() {
+				decoded.positions[vertex], decoded.errors[vertex] = position, err
 			}
 		}
 	}
-	if c.blends != nil {
-		c.blends.add(index, decoded)
+	if !c.sample.isFull() {
+		for k, at := range c.extremes {
+			position, _ := check.player.position(c.Scene.Parts[at.part].Offset + int(at.vertex))
+			decoded.positions[k], decoded.errors[k] = position, position.minus(check.pose.Position(int(at.part), int(at.vertex)))
+		}
 	}
+	check.checkBones(c.bones)
+	c.blends.add(clip, index, decoded)
+	c.finishFrame(check, clip)
+}
 
+func (c *Checker) startFrame(index int) (check *frameCheck, clip int) {
+	clip = clipAt(c.timings, index)
+	timing := &c.timings[clip]
+	check = &frameCheck{
+		Subject: &c.Subject, index: index, box: &timing.Bounds, reached: emptyBox(), values: emptyBox(),
+		pose: c.reference.At(c.Clips[clip], frameTime(timing, index-timing.FirstFrame)),
+	}
+	check.relative = c.Manifest.Textures.Position != nil && c.Manifest.Textures.Position.IsRelative()
+	if index == timing.FirstFrame { // no other call writes these
+		c.truths[clip].gap, c.truths[clip].gapSlack = c.endGap(clip)
+		c.truths[clip].endsSeen = true
+	}
+	return check, clip
+}
+
+func (c *Checker) finishFrame(check *frameCheck, clip int) {
+	if c.Manifest.Textures.Bone != nil {
+		check.values.addTranslations(check.pose)
+	} else if check.values.slack = check.reached.slack + packingError*(check.reached.low.taxicab()+check.reached.high.taxicab()); !check.relative {
+		check.values = check.reached
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.total.position.merge(&check.position)
@@ -84,7 +126,10 @@ func (c *Checker) Check(index int, frame *vat.Frame) {
 	c.total.tangent.merge(&check.tangent)
 	c.total.spare.merge(&check.spare)
 	c.total.bounds.merge(&check.bounds)
-	c.clipWorst[clipIndex] = max(c.clipWorst[clipIndex], check.position.worst.err)
+	c.truths[clip].worst = max(c.truths[clip].worst, check.position.worst.err)
+	c.truths[clip].bounds.merge(&check.reached)
+	c.values.merge(&check.values)
+	c.boneErr = cmp.Or(c.boneErr, check.boneErr)
 }
 
 func (s *Subject) partOf(vertex int) int {
@@ -92,7 +137,7 @@ func (s *Subject) partOf(vertex int) int {
 }
 
 func (s *Subject) locate(frame, vertex int) Location {
-	clip := &s.Manifest.Clips[s.Manifest.ClipAt(frame)]
+	clip := &s.Manifest.Clips[clipAt(s.Manifest.Clips, frame)]
 	return Location{Clip: clip.Name, Frame: frame - clip.FirstFrame, Vertex: vertex, Part: s.partOf(vertex)}
 }
 
@@ -114,88 +159,43 @@ func (c *Checker) Report() *Report {
 	}
 	report.Passed = report.Failures == 0
 	report.Share = float64(report.Checked) / float64(report.Total)
-	for _, worst := range c.clipWorst {
-		report.ClipWorstMM = append(report.ClipWorstMM, Number(toMillimetres(worst)))
+	for _, truth := range c.truths {
+		report.ClipWorstMM = append(report.ClipWorstMM, Number(toMillimetres(truth.worst)))
 	}
-	if c.blends != nil {
-		report.Blend = c.blends.report()
-	}
+	report.Blend = c.blends.report()
+	report.refute(c.claimErr, c.boneErr)
+	report.refute(c.checkMeasures(report.Checked == report.Total, c.budgetMargin())...)
 	return report
 }
 
-// frameCheck is the comparison of one frame.
-type frameCheck struct {
-	*Subject
-	frameTallies
-	index  int
-	frame  *vat.Frame
-	box    *vat.Bounds
-	pose   *Pose
-	player *playback
+// budgetMargin is how far a range may reach past the stored frames. A budget
+// takes it from other moments too, which lie within the blends' error of them.
+func (c *Checker) budgetMargin() float64 {
+	if !hasBudget(c.Manifest) {
+		return 0
+	}
+	found := &c.blends.found
+	if c.Manifest.Textures.Bone != nil {
+		between := found.translations
+		between.merge(&c.values)
+		return c.values.beyond(&between) + between.diagonal()/2 + c.values.slack
+	}
+	return 2*(found.worst.err+found.farthestJump.err) + c.total.position.worst.err
 }
 
-// vertex compares everything stored for a vertex, and returns its position.
-func (f *frameCheck) vertex(part, vertex int) Vec {
-	source := &f.Scene.Parts[part]
-	var want Vertex
-	f.pose.pose(&want, part, vertex-source.Offset)
-
-	got, allowed := f.player.position(vertex)
-	allowed += want.positionErr
-	if err := got.minus(want.Position).length(); f.position.add(err, allowed) {
-		f.position.consider(observation{err, allowed, f.index, vertex, want.Position, got})
-	}
-	f.checkBounds(vertex, want.Position, allowed)
-
-	textures := &f.Manifest.Textures
-	if textures.Normal != nil {
-		column, row := f.Mesh.cell(vertex)
-		x, y, z := f.frame.NormalXYZ(column, row)
-		if want.flat && want.Normal.dot(Vec{x, y, z}) < 0 {
-			want.Normal = want.Normal.times(-1)
+// checkMeasures checks what the first pass found. Bounds and range are known
+// only if every vertex of every frame was seen.
+func (c *Checker) checkMeasures(sawAll bool, margin float64) (wrong []error) {
+	for i := range c.truths {
+		if clip, truth := &c.Manifest.Clips[i], &c.truths[i]; truth.endsSeen {
+			wrong = append(wrong, checkLoop(clip, truth))
 		}
-		f.direction(&f.normal, textures.Normal.Encoding, vertex, want.Normal, want.normalErr, Vec{x, y, z})
-		if textures.Normal.Spare != "" && source.Spare != nil {
-			f.checkSpare(vertex, float64(source.Spare[vertex-source.Offset]), f.frame.Spare(column, row))
+		if sawAll {
+			wrong = append(wrong, checkBounds(&c.Manifest.Clips[i], &c.truths[i].bounds))
 		}
 	}
-	if textures.Tangent != nil && source.Tangents != nil {
-		stored := vecOf(f.frame.Tangent(f.Mesh.cell(vertex)))
-		f.direction(&f.tangent, textures.Tangent.Encoding, vertex, want.Tangent, want.tangentErr, stored)
+	if sawAll {
+		wrong = append(wrong, checkRange(c.Manifest, &c.values, margin))
 	}
-	return got
-}
-
-func (f *frameCheck) direction(t *tally, encoding vat.Encoding, vertex int, want Vec, wantErr float64, stored Vec) {
-	// With this much rounding (30 degrees) the transform has all but erased the
-	// direction, and only NaN is wrong.
-	const undefinedErr = 0.5
-	if wantErr > undefinedErr && !math.IsNaN(stored.taxicab()) {
-		t.undefined++
-		return
-	}
-	got := stored.times(1 / stored.length())
-	allowed := directionStep(encoding, want.Z, wantErr) + 2*wantErr
-	if err := got.minus(want).length(); t.add(err, allowed) {
-		t.consider(observation{err, allowed, f.index, vertex, want, got})
-	}
-}
-
-func (f *frameCheck) checkSpare(vertex int, want, got float64) {
-	const allowed = byteStep/2 + 2*ulp
-	if err := math.Abs(got - want); f.spare.add(err, allowed) {
-		f.spare.consider(observation{err, allowed, f.index, vertex, Vec{X: want}, Vec{X: got}})
-	}
-}
-
-// checkBounds records only failures: engines cull by these bounds.
-func (f *frameCheck) checkBounds(vertex int, p Vec, allowed float64) {
-	low, high := &f.box.Min, &f.box.Max
-	if p.X >= low[0] && p.Y >= low[1] && p.Z >= low[2] && p.X <= high[0] && p.Y <= high[1] && p.Z <= high[2] {
-		return
-	}
-	nearest := p.clampedTo(f.box)
-	if err := nearest.minus(p).length(); err > allowed && f.bounds.add(err, allowed) {
-		f.bounds.consider(observation{err, allowed, f.index, vertex, p, nearest})
-	}
+	return wrong
 }

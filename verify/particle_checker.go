@@ -20,13 +20,16 @@ type ParticleChecker struct {
 	flow      *Flow
 	sample    sample
 	everyStep bool
-	findings  particleFindings
+	findings  *particleFindings
+	// CheckClaims sets these.
+	manifest *vat.Manifest
+	claimErr error
 }
 
 // NewParticleChecker returns a checker for a simulation with valid options.
 func NewParticleChecker(o *vat.ParticleOptions, coverage Coverage) *ParticleChecker {
 	return &ParticleChecker{
-		flow: NewFlow(o), sample: newSample(coverage, o.Count, o.Frames),
+		findings: newParticleFindings(), flow: NewFlow(o), sample: newSample(coverage, o.Count, o.Frames),
 		everyStep: coverage == Full || o.Count*o.StepsBefore(o.Frames-1) <= AutoLimit,
 	}
 }
@@ -107,7 +110,7 @@ const ageStep = 0.5/math.MaxUint8 + 3*ulp
 func (c *ParticleChecker) CheckTexels(m *vat.Manifest, frame int, state []Particle, decoded *vat.Frame) {
 	allowed, stepSeconds := PositionStep(m.Textures.Position), stepSeconds(m)
 	c.each(frame, 0, len(state), func(t *particleTallies, i int) {
-		column, row := m.Layout.Cell(t.particle)
+		column, row := cellOf(m.Layout, t.particle)
 		t.compare(comparePosition, state[i].vec(), vecOf(decoded.Position(column, row)), allowed)
 		t.checkBounds(&m.Clips[0].Bounds, state[i].vec(), 0)
 		share, jumped := decoded.Age(column, row)
@@ -120,9 +123,21 @@ func stepSeconds(m *vat.Manifest) float64 {
 	return 1 / (float64(m.Options.FPS) * float64(m.Options.Substeps))
 }
 
+// CheckClaims checks what the bake says beside its texels, and its cards if it has
+// any. Call it before Report, which has the outcome.
+func (c *ParticleChecker) CheckClaims(m *vat.Manifest, request *vat.Options, meshPath string) {
+	if c.manifest, c.claimErr = m, checkParticleManifest(m, request); c.claimErr == nil {
+		c.claimErr = checkCards(m, meshPath)
+	}
+}
+
 // Report sums up what was checked so far.
 func (c *ParticleChecker) Report() *Report {
 	o := &c.flow.options
-	return c.findings.report(string(vat.KindParticles), int64(c.sample.perFrame)*int64(o.Frames), int64(o.Count)*int64(o.Frames),
+	report := c.findings.report(string(vat.KindParticles), int64(c.sample.perFrame)*int64(o.Frames), int64(o.Count)*int64(o.Frames),
 		"single steps against the float64 reference, and decoded texels against the state")
+	if report.refute(c.claimErr); c.manifest != nil && report.Checked == report.Total {
+		report.refute(c.findings.checkMeasures(c.manifest, 0)...)
+	}
+	return report
 }

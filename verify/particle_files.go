@@ -23,11 +23,11 @@ var (
 )
 
 // checkCards checks that the mesh has the same square for each particle, in order.
-func checkCards(bake *vat.Bake) error {
+func checkCards(bake *vat.Manifest, path string) error {
 	if bake.Mesh == "" {
 		return nil
 	}
-	mesh, err := scene.ReadMesh(filepath.Join(bake.Dir, bake.Mesh))
+	mesh, err := scene.ReadMesh(path)
 	if err != nil {
 		return err
 	}
@@ -37,8 +37,13 @@ func checkCards(bake *vat.Bake) error {
 		return fault.Check.Errorf("the mesh is not %d cards of two triangles with TEXCOORD_0 and %s", bake.Elements, bake.Lookup)
 	}
 	side := -2 * cards.Attributes["POSITION"][0]
-	if side <= 0 {
-		return fault.Check.Errorf("card 0 of the mesh has a side of %g", side)
+	const cardsOnTheDiagonal, smallest = 300, 0.01
+	want := max(bake.Clips[0].Bounds.Diagonal()/cardsOnTheDiagonal, smallest)
+	switch material := cards.Material; {
+	case !(math.Abs(float64(side)-want) <= 2*ulp*want):
+		return fault.Check.Errorf("card 0 of the mesh has a side of %g, and the clip's bounding box gives %g", side, want)
+	case len(cards.Attributes) != 3 || !material.DoubleSided || material.BaseColor != [4]float64{1, 1, 1, 1} || material.BaseColorImage != nil:
+		return fault.Check.Errorf("the cards are not plain white on both sides")
 	}
 	for n := range bake.Elements {
 		if err := checkCard(bake, cards, n, side); err != nil {
@@ -48,8 +53,8 @@ func checkCards(bake *vat.Bake) error {
 	return nil
 }
 
-func checkCard(bake *vat.Bake, cards *scene.MeshPrimitive, n int, side float32) error {
-	column, row := bake.Layout.Cell(n)
+func checkCard(bake *vat.Manifest, cards *scene.MeshPrimitive, n int, side float32) error {
+	column, row := cellOf(bake.Layout, n)
 	first := n * len(cardCorners)
 	for i, uv := range cardCorners {
 		for _, want := range []struct {

@@ -69,6 +69,7 @@ type particleTallies struct {
 	tallies              [comparisonCount]tally
 	nearWall, undirected int64
 	frame, particle      int // being compared
+	reached              box
 }
 
 func (t *particleTallies) observe(what comparison, err, allowed float64, expected, got Vec) {
@@ -93,6 +94,7 @@ func (t *particleTallies) noteDoubts(found *outcomes) {
 
 // checkBounds holds a position against a clip's box.
 func (t *particleTallies) checkBounds(box *vat.Bounds, p Vec, allowed float64) {
+	t.reached.add(p)
 	t.compare(compareBounds, p.clampedTo(box), p, allowed)
 }
 
@@ -109,15 +111,30 @@ type particleFindings struct {
 	total particleTallies
 }
 
+func newParticleFindings() *particleFindings {
+	return &particleFindings{total: particleTallies{reached: emptyBox()}}
+}
+
+// checkMeasures checks the bounds and the range against every position of every
+// frame, each of which is known to within slack.
+func (f *particleFindings) checkMeasures(m *vat.Manifest, slack float64) []error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	reached := f.total.reached
+	reached.slack = slack
+	return []error{checkBounds(&m.Clips[0], &reached), checkRange(m, &reached, 0)}
+}
+
 // gather runs one batch of comparisons within a frame.
 func (f *particleFindings) gather(frame int, compare func(*particleTallies)) {
-	batch := particleTallies{frame: frame}
+	batch := particleTallies{frame: frame, reached: emptyBox()}
 	compare(&batch)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for what := range batch.tallies {
 		f.total.tallies[what].merge(&batch.tallies[what])
 	}
+	f.total.reached.merge(&batch.reached)
 	f.total.nearWall += batch.nearWall
 	f.total.undirected += batch.undirected
 }

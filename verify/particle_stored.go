@@ -3,10 +3,12 @@ package verify
 import (
 	"context"
 	"math"
+	"path/filepath"
 	"strings"
 
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
 // storedFlow checks stored particles, whose float32 state is gone: it has only
@@ -16,17 +18,17 @@ type storedFlow struct {
 	bake     *vat.Bake
 	encoding float64    // how far a decoded position may be from the state
 	ages     []ageRange // of each particle, as of the last frame checked
-	findings particleFindings
+	findings *particleFindings
 }
 
 func storedParticles(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Report, error) {
-	if err := checkParticleManifest(&bake.Manifest); err != nil {
+	if err := checkParticleManifest(&bake.Manifest, requestOf(&bake.Manifest)); err != nil {
 		return nil, err
 	}
-	if err := checkCards(bake); err != nil {
+	if err := checkCards(&bake.Manifest, filepath.Join(bake.Dir, bake.Mesh)); err != nil {
 		return nil, err
 	}
-	s := &storedFlow{Flow: NewFlow(bake.Options.ParticleOptions), bake: bake, encoding: PositionStep(bake.Textures.Position)}
+	s := &storedFlow{Flow: NewFlow(bake.Options.ParticleOptions), findings: newParticleFindings(), bake: bake, encoding: PositionStep(bake.Textures.Position)}
 	s.ages = make([]ageRange, bake.Elements)
 	frameDone := options.frameCounter(bake.Elements, bake.Frames())
 	var first, previous *vat.Frame
@@ -55,13 +57,14 @@ func storedParticles(ctx context.Context, bake *vat.Bake, options StoredOptions)
 	}
 	total := int64(bake.Elements) * int64(bake.Frames())
 	report := s.findings.report(bake.Clips[0].Name, total, total, s.scope())
+	report.refute(s.findings.checkMeasures(&bake.Manifest, s.encoding)...)
 	if report.Passed && cloudErr != nil { // wrong textures are no evidence against the point cloud
 		return nil, cloudErr
 	}
 	return report, nil
 }
 
-func checkParticleManifest(m *vat.Manifest) error {
+func checkParticleManifest(m *vat.Manifest, request *vat.Options) error {
 	o, clip, fps := m.Options.ParticleOptions, &m.Clips[0], float64(m.Options.FPS)
 	if o == nil {
 		return fault.Input.Errorf("its options do not have the parameters of the simulation")
@@ -69,7 +72,7 @@ func checkParticleManifest(m *vat.Manifest) error {
 	if err := o.Validate(); err != nil {
 		return fault.Input.Errorf("its options cannot be simulated: %w", err)
 	}
-	maxAge := o.MaxAgeSteps() / (fps * float64(o.Substeps))
+	maxAge := (&flowOptions{*o}).MaxAgeSteps() / (fps * float64(o.Substeps))
 	switch {
 	case o.Count != m.Elements || len(m.Clips) != 1 || o.Frames != clip.Frames || o.Loop != clip.Loop:
 		return fault.Check.Errorf("its options ask for one clip of %d particles and %d frames with loop %t, and it has %d of %d and %d with loop %t",
@@ -78,8 +81,12 @@ func checkParticleManifest(m *vat.Manifest) error {
 		return fault.Check.Errorf("%d frames at %g a second do not last the clip's %g s", o.Frames, fps, clip.Duration)
 	case !(math.Abs(m.MaxAge-maxAge) <= ulp*maxAge):
 		return fault.Check.Errorf("its maxAge is %g s, and its options give %g s", m.MaxAge, maxAge)
+	case clip.Name != string(vat.KindParticles) || clip.Start != 0 || clip.Index != -1:
+		return fault.Check.Errorf("its clip is %q, animation %d from %g s, and a simulation's is %q, animation -1 from 0 s", clip.Name, clip.Index, clip.Start, m.Kind)
+	case m.Mesh == "" && m.Elements <= schema.MostCards:
+		return fault.Check.Errorf("it has no mesh, and %d particles get one of cards", m.Elements)
 	}
-	return nil
+	return fault.Check.Wrap(checkOptions(m, request))
 }
 
 // framesInOrder visits frames one at a time. The visitor may keep them.
@@ -100,7 +107,7 @@ type storedParticle struct {
 }
 
 func (s *storedFlow) decode(frame *vat.Frame, n int) storedParticle {
-	column, row := s.bake.Layout.Cell(n)
+	column, row := cellOf(s.bake.Layout, n)
 	share, jumped := frame.Age(column, row)
 	return storedParticle{vecOf(frame.Position(column, row)), share * s.bake.MaxAge, jumped}
 }

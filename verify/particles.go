@@ -30,7 +30,7 @@ func particleAt(v Vec, life uint32) Particle {
 // Flow is the float64 reference of a particle simulation, and the twin of
 // particles.wgsl. It is safe for concurrent use.
 type Flow struct {
-	options vat.ParticleOptions
+	options flowOptions
 	field   noiseField
 	slope   float64 // radius gained over a unit of length
 	placing float64 // the tolerance of a point that is placed, not moved
@@ -40,7 +40,7 @@ type Flow struct {
 func NewFlow(options *vat.ParticleOptions) *Flow {
 	o := *options
 	return &Flow{
-		options: o, field: noiseField(o.Seed), slope: (o.OutletRadius - o.InletRadius) / o.Length,
+		options: flowOptions{o}, field: noiseField(o.Seed), slope: (o.OutletRadius - o.InletRadius) / o.Length,
 		placing: placingError*max(o.InletRadius, o.OutletRadius, o.GridRadius()) + 2*ulp*o.Length,
 	}
 }

@@ -96,7 +96,7 @@ func TestEitherBranchIsAcceptedOnlyNearAWall(t *testing.T) {
 		"clearly outside":         {Vec{2, 3 + plain, 0}, Vec{2, 3 - tiny, 0}, false},
 		"clearly past the inlet":  {Vec{X: plain}, Vec{X: -tiny}, false},
 	} {
-		checker := NewParticleChecker(&o, Full)
+		checker := NewParticleChecker(&o.ParticleOptions, Full)
 		before, after := particleAt(c.from, 0), checker.flow.Step(0, 0, particleAt(c.other, 0))
 		if err := checker.CheckStep(t.Context(), 0, 0, []Particle{before}, []Particle{after}); err != nil {
 			t.Fatal(err)
@@ -128,7 +128,7 @@ func TestToleranceFollowsTheCurlAndIsUsuallyTight(t *testing.T) {
 
 func TestANaNPositionFailsTheCheck(t *testing.T) {
 	o := flowWith(func(o *vat.ParticleOptions) { o.Count = 1 }).options
-	checker := NewParticleChecker(&o, Full)
+	checker := NewParticleChecker(&o.ParticleOptions, Full)
 	err := checker.CheckStep(t.Context(), 0, 0, []Particle{particleAt(Vec{X: 5}, 0)}, []Particle{particleAt(Vec{X: math.NaN()}, 1)})
 	if err != nil || checker.Report().Err() == nil {
 		t.Errorf("a NaN passed: %v", err)

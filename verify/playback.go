@@ -6,6 +6,9 @@ import (
 	"github.com/vatbake/vatbake/bake/vat"
 )
 
+// meshInfluences is how many joints a vertex of a bone bake names.
+const meshInfluences = 4
+
 // Mesh is what a player reads from the playback mesh, with the vertices of all
 // parts in the scene's order.
 type Mesh struct {
@@ -42,7 +45,7 @@ func newPlayback(m *vat.Manifest, mesh *Mesh, frame *vat.Frame) *playback {
 		p.texture = m.Textures.Bone
 		p.bones = make([][3][4]float64, m.Elements)
 		for element := range p.bones {
-			p.bones[element] = frame.Bone(m.Layout.Cell(element))
+			p.bones[element] = frame.Bone(cellOf(m.Layout, element))
 		}
 	}
 	p.step = PositionStep(p.texture)
@@ -65,7 +68,7 @@ func (p *playback) position(vertex int) (position Vec, allowed float64) {
 }
 
 func (p *playback) skin(vertex int, bound Vec) (position Vec, allowed float64) {
-	for k := range 4 {
+	for k := range meshInfluences {
 		element, weight := p.mesh.influence(vertex, k)
 		if weight == 0 {
 			continue

@@ -16,29 +16,34 @@ import (
 type Reference struct {
 	scene *scene.Scene
 	order []int // the nodes that move a part, parents first
+	place []int // of each of the scene's nodes in order, or -1
+	// clips are the scene's, with only the channels of those nodes.
+	clips []scene.Clip
 }
 
 // NewReference prepares the reference for a scene.
 func NewReference(s *scene.Scene) *Reference {
-	reference := &Reference{scene: s}
-	seen := make([]bool, len(s.Nodes))
+	r := &Reference{scene: s, place: slices.Repeat([]int{-1}, len(s.Nodes)), clips: slices.Clone(s.Clips)}
 	var visit func(node int)
 	visit = func(node int) {
-		if node >= 0 && !seen[node] {
-			seen[node] = true
+		if node >= 0 && r.place[node] < 0 {
 			visit(s.Nodes[node].Parent)
-			reference.order = append(reference.order, node)
+			r.place[node], r.order = len(r.order), append(r.order, node)
 		}
 	}
+	visited := make([]bool, len(s.Skins))
 	for _, part := range s.Parts {
-		visit(part.Node)
-		if part.Skin >= 0 {
+		if visit(part.Node); part.Skin >= 0 && !visited[part.Skin] {
+			visited[part.Skin] = true
 			for _, joint := range s.Skins[part.Skin].Joints {
 				visit(joint)
 			}
 		}
 	}
-	return reference
+	for i, clip := range r.clips {
+		r.clips[i].Channels = slices.DeleteFunc(slices.Clone(clip.Channels), func(c scene.Channel) bool { return r.place[c.Node] < 0 })
+	}
+	return r
 }
 
 // Pose is a scene at one moment.
@@ -46,7 +51,10 @@ type Pose struct {
 	scene *scene.Scene
 	// joints has, for each part, its skin's matrices or its one rigid matrix.
 	joints [][]transform
-	nodes  []nodeState
+	// palette has each of those lists once.
+	palette [][]transform
+	place   []int
+	nodes   []nodeState // by their place
 }
 
 // nodeState is a node's properties at one moment, with bounds on the error that
@@ -61,40 +69,51 @@ type nodeState struct {
 
 // At poses the scene at a source time of one of its clips.
 func (r *Reference) At(clip int, time float64) *Pose {
-	s := r.scene
-	pose := &Pose{scene: s, nodes: make([]nodeState, len(s.Nodes)), joints: make([][]transform, len(s.Parts))}
-	for i, node := range s.Nodes {
-		pose.nodes[i] = nodeState{
-			translation: vecOf(node.Translation), rotation: node.Rotation, scale: vecOf(node.Scale), weights: node.Weights,
+	nodes := r.unanimated()
+	for i := range r.clips[clip].Channels {
+		channel := &r.clips[clip].Channels[i]
+		nodes[r.place[channel.Node]].animate(channel, time)
+	}
+	return r.pose(nodes)
+}
+
+func (r *Reference) unanimated() []nodeState {
+	nodes := make([]nodeState, len(r.order))
+	for i, index := range r.order {
+		node := &r.scene.Nodes[index]
+		nodes[i] = nodeState{translation: vecOf(node.Translation), rotation: node.Rotation, scale: vecOf(node.Scale), weights: node.Weights}
+	}
+	return nodes
+}
+
+// pose is the Go twin of pose.wgsl.
+func (r *Reference) pose(nodes []nodeState) *Pose {
+	s, world := r.scene, make([]transform, len(nodes))
+	for i, index := range r.order {
+		world[i] = nodes[i].local(s.Nodes[index].Matrix)
+		if parent := s.Nodes[index].Parent; parent >= 0 {
+			world[i] = world[r.place[parent]].after(world[i])
 		}
 	}
-	for i := range s.Clips[clip].Channels {
-		channel := &s.Clips[clip].Channels[i]
-		pose.nodes[channel.Node].animate(channel, time)
-	}
 
-	world := make([]transform, len(s.Nodes))
-	for _, i := range r.order {
-		world[i] = pose.nodes[i].local(s.Nodes[i].Matrix)
-		if parent := s.Nodes[i].Parent; parent >= 0 {
-			world[i] = world[parent].after(world[i])
-		}
-	}
-
-	skins := make([][]transform, len(s.Skins))
+	pose := &Pose{scene: s, place: r.place, nodes: nodes, joints: make([][]transform, len(s.Parts))}
+	skins := map[int][]transform{}
 	for i := range s.Parts {
 		part := &s.Parts[i]
-		if part.Skin < 0 {
-			pose.joints[i] = []transform{world[part.Node].after(exactly(matrixOf(&part.Placement)))}
+		if pose.joints[i] = skins[part.Skin]; pose.joints[i] != nil {
 			continue
 		}
-		if skin := &s.Skins[part.Skin]; skins[part.Skin] == nil {
-			skins[part.Skin] = make([]transform, len(skin.Joints))
+		if part.Skin < 0 {
+			pose.joints[i] = []transform{world[r.place[part.Node]].after(exactly(matrixOf(&part.Placement)))}
+		} else {
+			skin := &s.Skins[part.Skin]
+			pose.joints[i] = make([]transform, len(skin.Joints))
 			for j, node := range skin.Joints {
-				skins[part.Skin][j] = world[node].after(exactly(matrixOf(&skin.InverseBind[j])))
+				pose.joints[i][j] = world[r.place[node]].after(exactly(matrixOf(&skin.InverseBind[j])))
 			}
+			skins[part.Skin] = pose.joints[i]
 		}
-		pose.joints[i] = skins[part.Skin]
+		pose.palette = append(pose.palette, pose.joints[i])
 	}
 	return pose
 }

@@ -15,9 +15,13 @@ type Probe struct {
 	Time  float64 // in the source
 }
 
-// longestJump is the most seconds that a blend across a jump may last and still
-// be excused. It is one frame of film, with room for rounding.
-const longestJump = 1.05 / 24
+const (
+	// longestJump is the most seconds that a blend across a jump may last and still
+	// be excused. It is one frame of film, with room for rounding.
+	longestJump = 1.05 / 24
+	// longestArc is the most seconds of linear keys that are taken for a single arc.
+	longestArc = 0.05
+)
 
 // Motion knows where a clip's keys and jumps are.
 type Motion struct {
@@ -31,16 +35,22 @@ func NewMotion(clip *scene.Clip) *Motion {
 	var motion Motion
 	var previous []float32
 	for _, channel := range clip.Channels {
-		// Channels mostly share their times, and then add no new keys.
-		fresh := !slices.Equal(channel.Times, previous)
-		previous = channel.Times
 		motion.splines = motion.splines || channel.Interpolation == scene.CubicSpline
-		for i, time := range channel.Times {
+		// Channels mostly share their times, and then add no new keys.
+		fresh := channel.Interpolation != scene.Step && !slices.Equal(channel.Times, previous)
+		if fresh {
+			previous = channel.Times
+		}
+		for i, key := range channel.Times {
+			time := float64(key)
 			if fresh {
-				motion.keys = append(motion.keys, float64(time))
+				motion.keys = append(motion.keys, time)
 			}
-			if i > 0 && (time == channel.Times[i-1] || channel.Interpolation == scene.Step && stepsAt(&channel, i)) {
-				motion.jumps = append(motion.jumps, float64(time))
+			switch {
+			case i > 0 && channel.Interpolation == scene.Step && stepsAt(&channel, i):
+				motion.jumps = append(motion.jumps, time-scene.StepSlack(time))
+			case i > 0 && channel.Interpolation != scene.Step && key == channel.Times[i-1]:
+				motion.jumps = append(motion.jumps, time)
 			}
 		}
 	}
@@ -64,40 +74,89 @@ func distinctTimes(times []float64) []float64 {
 	return distinct
 }
 
-// splineShares are where a span of a cubic is probed. One that eases in and out
-// crosses its chord in the middle, and is farthest from it at 0.21 and 0.79.
-var splineShares = []float64{0.21, 0.35, 0.5, 0.65, 0.79}
+// piece is a time in which the true motion is one arc, or else jumps.
+type piece struct {
+	start, end float64
+	jump       bool
+}
 
-// Between returns the probes after one frame of a baked clip and before the
-// next: the midpoint, the source's keys, the moment before each jump, and more
-// along splines. No frame rate can follow a jump, so a short interval that holds
-// just one is excused and has no probes.
-func (m *Motion) Between(clip *vat.Clip, frame int) (probes []Probe, excused bool) {
-	from, to := clip.Time(frame), clip.Time(frame+1)
-	slack := scene.StepSlack(to)
-	jumps, keys := within(m.jumps, from+slack, to+slack), within(m.keys, from+slack, to-slack)
-	if len(jumps) == 1 && to-from <= longestJump {
-		return nil, true
+// interval is the time from one frame to the next, in pieces without gaps.
+type interval struct {
+	from, to float64
+	pieces   []piece
+	// excused is set if it is short and holds just one jump. No frame rate can
+	// follow that, so each vertex may be off by as much as it jumps.
+	excused bool
+}
+
+func (i *interval) mix(time float64) float64 {
+	if i.to == i.from {
+		return 0
 	}
-	times := append([]float64{(from + to) / 2}, keys...)
-	for _, jump := range jumps {
-		times = append(times, max(jump-2*slack, from))
+	return (time - i.from) / (i.to - i.from)
+}
+
+// curveCuts cut a span that may bend both ways. One that eases in and out crosses
+// its chord in the middle, and is farthest from it at 0.21 and 0.79: the middles
+// of the outer pieces.
+var curveCuts = []float64{0.42, 0.58}
+
+func (m *Motion) after(clip *vat.Clip, frame int) interval {
+	found := interval{from: frameTime(clip, frame), to: frameTime(clip, min(frame+1, clip.Frames-1))}
+	slack, start := scene.StepSlack(found.to), found.from
+	reach := func(end float64, jump bool) {
+		found.pieces, start = append(found.pieces, piece{start, end, jump}), end
 	}
-	if m.splines {
-		start := from
-		for _, end := range append(slices.Clone(keys), to) {
-			for _, share := range splineShares {
-				times = append(times, start+share*(end-start))
+	smoothlyTo := func(end float64) {
+		for _, key := range append(slices.Clone(within(m.keys, start+slack, end-slack)), end) {
+			if from := start; m.splines || key-from > longestArc {
+				for _, cut := range curveCuts {
+					reach(from+cut*(key-from), false)
+				}
 			}
-			start = end
+			reach(key, false)
 		}
 	}
-	for _, time := range distinctTimes(times) {
-		probe := Probe{Frame: frame, Time: time}
-		if to > from {
-			probe.Mix = (time - from) / (to - from)
+	jumps := within(m.jumps, found.from, found.to)
+	for _, jump := range jumps {
+		if jump-slack > start {
+			smoothlyTo(jump - slack)
 		}
-		probes = append(probes, probe)
+		reach(min(jump+2*slack, found.to), true)
+	}
+	if start < found.to || len(found.pieces) == 0 {
+		smoothlyTo(found.to)
+	}
+	found.excused = len(jumps) == 1 && found.to-found.from <= longestJump
+	return found
+}
+
+// Probes returns the moments after one frame of a baked clip and before the next
+// at which the error is likely to be worst: the source's keys, both sides of each
+// jump, and the middle of each arc between them. If the interval holds a jump that
+// is excused, jump has a moment on each side of it; otherwise the two are equal.
+func (m *Motion) Probes(clip *vat.Clip, frame int) (probes []Probe, jump [2]float64) {
+	found := m.after(clip, frame)
+	probe := func(time float64) { probes = append(probes, Probe{frame, found.mix(time), time}) }
+	for i, piece := range found.pieces {
+		if i > 0 {
+			probe(piece.start)
+		}
+		if !piece.jump || len(found.pieces) == 1 {
+			probe((piece.start + piece.end) / 2)
+		}
+		if piece.jump && found.excused {
+			jump = [2]float64{piece.start, piece.end}
+		}
+	}
+	return probes, jump
+}
+
+// Between is Probes for callers that pass over an interval with an excused jump.
+func (m *Motion) Between(clip *vat.Clip, frame int) (probes []Probe, excused bool) {
+	probes, jump := m.Probes(clip, frame)
+	if jump[0] != jump[1] {
+		return nil, true
 	}
 	return probes, false
 }

@@ -31,6 +31,8 @@ type Report struct {
 	// ClipWorstMM has the worst position error of each clip.
 	ClipWorstMM []Number `json:"clipWorstMm,omitempty"`
 	Blend       *Blend   `json:"blend,omitempty"`
+	// Wrong lists what the bake claims, beside its texels, that is not so.
+	Wrong []string `json:"wrong,omitempty"`
 	// Particles is set for particles, which are counted as vertices.
 	Particles *ParticleReport `json:"particles,omitempty"`
 }
@@ -63,13 +65,23 @@ func (l Location) String() string {
 }
 
 // Blend tells how far a player's blend of two frames is from the true
-// motion. It never fails a check.
+// motion. It fails a check only by exceeding the bake's own budget. A sampled check
+// follows just the outermost vertices of each joint, which nearly always have the worst.
 type Blend struct {
 	WorstMM Number  `json:"worstMm"`
 	Time    float64 `json:"time"` // in the source; the frame is the one before
 	Location
-	// Jumps counts the intervals left out because the source jumps in them.
-	Jumps int `json:"jumps"`
+	// Jumps counts the intervals in which vertices were excused as far as they jump.
+	Jumps        int      `json:"jumps"`
+	FarthestJump *Jump    `json:"farthestJump,omitempty"`
+	ClipWorstMM  []Number `json:"clipWorstMm,omitempty"`
+}
+
+// Jump is a vertex that the source moves in no time, and a player over a frame.
+type Jump struct {
+	MM   Number  `json:"mm"`
+	Time float64 `json:"time"`
+	Location
 }
 
 // Number is a float64 that JSON can hold even when it is not finite: then it is
@@ -95,10 +107,23 @@ func (n *Number) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// refute records the claims that were found wrong.
+func (r *Report) refute(errs ...error) {
+	const mostListed = 10
+	for _, err := range errs {
+		if err != nil && len(r.Wrong) < mostListed {
+			r.Passed, r.Wrong = false, append(r.Wrong, err.Error())
+		}
+	}
+}
+
 // Err returns nil for a passed check, and otherwise describes the worst failure.
 func (r *Report) Err() error {
 	if r.Passed {
 		return nil
+	}
+	if r.Failures == 0 && len(r.Wrong) > 0 {
+		return fault.Check.Errorf("check failed: %s", r.Wrong[0])
 	}
 	if r.Particles != nil {
 		return r.Particles.err(r.Failures)

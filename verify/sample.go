@@ -86,6 +86,8 @@ func newRunSample(coverage Coverage, vertices, frames int) runSample {
 	return runSample{sampleOf(runs, frames, ceilDiv(AutoLimit*runs, vertices)), vertices, length}
 }
 
+func (s runSample) isFull() bool { return s.length == s.vertices && s.runs.vertices == 1 }
+
 // in yields the first and end vertex of each of a frame's runs.
 func (s runSample) in(frame int) iter.Seq2[int, int] {
 	return func(yield func(first, end int) bool) {

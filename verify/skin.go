@@ -112,7 +112,7 @@ func targetTangents(t *scene.Target) []float32  { return t.Tangents }
 func (p *Pose) morph(part, vertex int, value Vec, attribute func(*scene.Target) []float32) (morphed Vec, err float64) {
 	targets := p.scene.Parts[part].Targets
 	for i := range targets {
-		node := &p.nodes[p.scene.Parts[part].Node]
+		node := &p.nodes[p.place[p.scene.Parts[part].Node]]
 		if offsets := attribute(&targets[i]); offsets != nil {
 			if offset := vecAt(offsets, 3, vertex); offset != (Vec{}) {
 				value = value.plus(offset.times(node.weights[i]))

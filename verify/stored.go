@@ -1,12 +1,12 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"os"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,7 +18,6 @@ import (
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/parallel"
-	"github.com/vatbake/vatbake/internal/realpath"
 )
 
 // StoredOptions adjust Stored. The zero value suits a bake that has not moved.
@@ -42,7 +41,7 @@ func Stored(ctx context.Context, manifestPath string, options StoredOptions) (*R
 		return nil, err
 	}
 	// Checksums come first: they explain a damaged file better than its decoder.
-	if err := bake.CheckFiles(ctx); err != nil {
+	if err := checkFiles(ctx, bake); err != nil {
 		return nil, err
 	}
 	report, err := checkers[bake.Kind](ctx, bake, options)
@@ -55,12 +54,40 @@ func Stored(ctx context.Context, manifestPath string, options StoredOptions) (*R
 	return report, err
 }
 
+// checkFiles checks that the bake's files are all there, and are its only ones.
+func checkFiles(ctx context.Context, bake *vat.Bake) error {
+	if err := bake.CheckFiles(ctx); err != nil {
+		return err
+	}
+	needed := map[string]bool{bake.Mesh: true}
+	for _, role := range bake.Textures.Roles() {
+		for _, name := range bake.Textures.Get(role).Files {
+			needed[name] = true
+		}
+	}
+	hasCloud := bake.Options.ParticleOptions != nil && bake.Options.PLY != nil
+	err := checkPlayer(bake)
+	for _, name := range slices.Sorted(maps.Keys(bake.Checksums)) {
+		if !needed[name] && (!hasCloud || filepath.Ext(name) != ".ply") {
+			err = cmp.Or(err, fmt.Errorf("%s has a checksum, and no texture lists it", name))
+		}
+	}
+	if err != nil {
+		return fault.Check.Errorf("%s: %w", filepath.Join(bake.Dir, bake.Name+vat.ManifestSuffix), err)
+	}
+	return nil
+}
+
 func storedMesh(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Report, error) {
-	subject, err := loadSubject(ctx, bake, options)
+	source, err := loadSource(ctx, bake, options)
 	if err != nil {
 		return nil, err
 	}
-	checker, frameDone := NewBlendChecker(subject), options.frameCounter(subject.Scene.Vertices(), bake.Frames())
+	checker, err := newStoredChecker(bake, source)
+	if err != nil {
+		return nil, err
+	}
+	frameDone := options.frameCounter(source.Vertices(), bake.Frames())
 	err = eachFrame(ctx, bake, func(index int, frame *vat.Frame) {
 		checker.Check(index, frame)
 		frameDone()
@@ -69,8 +96,21 @@ func storedMesh(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Re
 		return nil, err
 	}
 	report := checker.Report()
-	report.Scope = "checksums, source hashes, and every stored vertex-frame against the float64 reference"
+	report.Scope = "checksums, source hashes, the manifest, the mesh, and every stored vertex-frame against the float64 reference"
+	if limit, worst := Number(toMillimetres(bake.Options.MaxError)), max(report.Position.Worst, report.Blend.WorstMM); limit > 0 && worst > limit {
+		report.refute(fmt.Errorf("options.maxError promises %.6g mm, and it is off by up to %.6g mm", limit, worst))
+	}
 	return report, nil
+}
+
+// newStoredChecker refuses a bake whose manifest or mesh is not of this source.
+func newStoredChecker(bake *vat.Bake, source *scene.Scene) (*Checker, error) {
+	subject, mesh, err := newSubject(bake, source)
+	if err != nil {
+		return nil, err
+	}
+	checker := NewChecker(subject, Full)
+	return checker, fault.Check.Wrap(checker.checkClaims(&bake.Manifest, requestOf(&bake.Manifest), mesh))
 }
 
 // eachFrame reads pages side by side, and visits frames on every core.
@@ -108,99 +148,6 @@ func framesOfPage(bake *vat.Bake, page int, visit func(index int, frame *vat.Fra
 			return err
 		}
 	}
-}
-
-// loadSource loads the model as the bake did, and checks that it is the same.
-func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*scene.Scene, error) {
-	dir, err := realpath.Of(bake.Dir)
-	if err != nil {
-		return nil, err
-	}
-	stored := func(file string) string { return filepath.Join(dir, filepath.FromSlash(file)) }
-	original := stored(bake.Inputs[0].File)
-	model := original
-	if options.Source != "" {
-		if model = options.Source; isFolder(model) {
-			model = filepath.Join(model, filepath.Base(original))
-		}
-	} else if !exists(model) {
-		return nil, fault.Input.Errorf("its model is not at %s; say where it is with ‹source›", model)
-	}
-	o := &bake.Options
-	load := scene.Options{Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Spare: o.Spare, Root: options.Root}
-	load.RecomputeNormals = o.RecomputeNormals
-	for _, file := range o.Animations {
-		path := stored(file)
-		// Animation files may have moved along with the model.
-		if fromModel, err := filepath.Rel(filepath.Dir(original), path); err == nil && exists(filepath.Join(filepath.Dir(model), fromModel)) {
-			path = filepath.Join(filepath.Dir(model), fromModel)
-		}
-		load.Animations = append(load.Animations, path)
-	}
-	source, err := scene.Load(ctx, model, load)
-	if err != nil {
-		return nil, err
-	}
-	for _, input := range bake.Inputs {
-		if !slices.ContainsFunc(source.Inputs, func(read scene.Input) bool { return read.SHA256 == input.SHA256 }) {
-			return nil, fault.Check.Errorf("the source %s is missing or has changed since the bake: its SHA-256 was %s", input.File, input.SHA256)
-		}
-	}
-	return source, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// matchClips finds each stored clip in the source, and checks its timing.
-func matchClips(bake *vat.Bake, source *scene.Scene) ([]int, error) {
-	var clips []int
-	for _, stored := range bake.Clips {
-		index := slices.IndexFunc(source.Clips, func(c scene.Clip) bool {
-			return c.Index == stored.Index && stored.Input < len(bake.Inputs) && source.Inputs[c.Input].SHA256 == bake.Inputs[stored.Input].SHA256
-		})
-		if index < 0 {
-			return nil, fault.Check.Errorf("clip %q is animation %d, which the source does not have", stored.Name, stored.Index)
-		}
-		clip, slack := &source.Clips[index], scene.StepSlack(stored.Start+stored.Duration)
-		if math.Abs(clip.Start-stored.Start) > slack || math.Abs(clip.Duration-stored.Duration) > slack {
-			return nil, fault.Check.Errorf("clip %q runs for %g s from %g s, but in the source for %g s from %g s",
-				stored.Name, stored.Duration, stored.Start, clip.Duration, clip.Start)
-		}
-		clips = append(clips, index)
-	}
-	return clips, nil
-}
-
-// LoadSource loads the model of a vertex or bone bake, and checks that it is
-// the one that was baked. Its parts match the manifest's, and clips has the
-// index in it of each stored clip.
-func LoadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (source *scene.Scene, clips []int, err error) {
-	subject, err := loadSubject(ctx, bake, options)
-	return subject.Scene, subject.Clips, err
-}
-
-func loadSubject(ctx context.Context, bake *vat.Bake, options StoredOptions) (Subject, error) {
-	source, err := loadSource(ctx, bake, options)
-	if err != nil {
-		return Subject{}, err
-	}
-	clips, err := matchClips(bake, source)
-	if err != nil {
-		return Subject{}, err
-	}
-	mesh, err := readMesh(bake, source)
-	if err != nil {
-		return Subject{}, err
-	}
-	return Subject{Scene: source, Manifest: &bake.Manifest, Clips: clips, Mesh: mesh}, nil
 }
 
 // frameCounter returns what turns each finished frame into a call of Progress.

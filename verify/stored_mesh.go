@@ -1,7 +1,7 @@
 package verify
 
 import (
-	"path/filepath"
+	"cmp"
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
@@ -9,20 +9,17 @@ import (
 	"github.com/vatbake/vatbake/internal/schema"
 )
 
-// readMesh gathers the playback mesh's vertices in the source's order, and
+// gatherMesh gathers the playback mesh's vertices in the source's order, and
 // checks that every one of them points inside a frame.
-func readMesh(bake *vat.Bake, source *scene.Scene) (Mesh, error) {
-	stored, err := scene.ReadMesh(filepath.Join(bake.Dir, bake.Mesh))
-	if err != nil {
-		return Mesh{}, err
-	}
+func gatherMesh(bake *vat.Manifest, stored *scene.Mesh, source *scene.Scene) (_ Mesh, err error) {
 	if len(bake.Parts) != len(source.Parts) {
 		return Mesh{}, fault.Check.Errorf("the bake has %d parts and its source %d", len(bake.Parts), len(source.Parts))
 	}
 	uvSets := schema.KindOf(bake.Kind).UVSets(bake.Lookup, bake.Joints, bake.Weights)
 	mesh := Mesh{UVSets: make([][]float32, len(uvSets))}
 	for i, part := range bake.Parts {
-		if want := &source.Parts[i]; part.Node != want.Node || part.Primitive != want.Primitive || part.Vertices != want.Vertices {
+		want, instance := &source.Parts[i], *cmp.Or(part.Instance, new(-1))
+		if part.Node != want.Node || instance != want.Instance || part.Primitive != want.Primitive || part.Vertices != want.Vertices {
 			return Mesh{}, fault.Check.Errorf("parts[%d] is not primitive %d of nodes[%d] with %d vertices, as in the source",
 				i, want.Primitive, want.Node, want.Vertices)
 		}
@@ -35,7 +32,7 @@ func readMesh(bake *vat.Bake, source *scene.Scene) (Mesh, error) {
 			}
 		}
 	}
-	return mesh, mesh.checkLookups(&bake.Manifest)
+	return mesh, mesh.checkLookups(bake)
 }
 
 func appendAttribute(values []float32, mesh *scene.Mesh, part vat.Part, name string, width int) ([]float32, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/gltftest"
 	"github.com/vatbake/vatbake/internal/texfile"
 )
 
@@ -81,8 +82,15 @@ func TestProbesCoverKeysAndExcuseOnlyShortJumps(t *testing.T) {
 		{Interpolation: scene.Step, Times: []float32{0, 0.25, 0.75}, Width: 1, Values: []float32{3, 3, 4}},
 	}})
 	coarse, fine := &vat.Clip{Frames: 3, Duration: 1}, &vat.Clip{Frames: 33, Duration: 1}
-	if got, _ := motion.Between(coarse, 0); !slices.Equal(got, []Probe{{0, 0.25, 0.125}, {0, 0.5, 0.25}}) {
-		t.Errorf("got %v", got)
+	// The linear key at 0.125 s is a corner. A STEP key that changes nothing is none.
+	got, _ := motion.Between(coarse, 0)
+	for _, want := range []Probe{{0, 0.125, 0.0625}, {0, 0.25, 0.125}, {0, 0.625, 0.3125}} {
+		if !slices.ContainsFunc(got, func(p Probe) bool { return math.Abs(p.Mix-want.Mix)+math.Abs(p.Time-want.Time) < 1e-12 }) {
+			t.Errorf("got %v, without %v", got, want)
+		}
+	}
+	if got, _ := motion.Between(fine, 9); !slices.Equal(got, []Probe{{9, 0.5, 9.5 / 32}}) {
+		t.Errorf("a short arc has the probes %v", got)
 	}
 	if _, excused := motion.Between(coarse, 1); excused {
 		t.Error("a jump smeared over half a second is excused")
@@ -92,5 +100,20 @@ func TestProbesCoverKeysAndExcuseOnlyShortJumps(t *testing.T) {
 		if _, excused := motion.Between(fine, frame); excused != (frame == 23) {
 			t.Errorf("after frame %d, excused is %v", frame, excused)
 		}
+	}
+}
+
+func TestIdleNodesCostAPoseNothing(t *testing.T) {
+	f := gltftest.Rig()
+	for range 5000 {
+		f.Node(gltftest.Object{})
+	}
+	f.Clip("idle", gltftest.Move(4000, 1, 0, 0))
+	source, err := scene.Load(t.Context(), f.Save(t), scene.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if reference := NewReference(source); len(reference.At(1, 0.5).nodes) != 3 || len(reference.clips[1].Channels) > 0 {
+		t.Errorf("a pose has %d nodes", len(reference.At(1, 0.5).nodes))
 	}
 }

@@ -1,5 +1,6 @@
 // Measures how far a blend of two stored frames is from the true motion.
 // The tile holds probes of three frames: the two to blend, and the true one.
+// With Jumps, two more lie on each side of a jump, and excuse as much as it moves.
 // One invocation measures one vertex at one probe.
 // Go twin: bake/internal/pose/blend_error.go.
 {{template "shared/deform.wgsl" .}}
@@ -55,14 +56,17 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let v = vertices[id.x];
-    let first = 3u * id.y;
+    let first = {{if index . "Jumps"}}5u{{else}}3u{{end}} * id.y;
     let frame = frames[first];
     let true_earlier = posed_position(v, first);
     let true_later = posed_position(v, first + 1u);
     let earlier = played(v, first, true_earlier);
     let later = played(v, first + 1u, true_later);
     let on_frames = max(distance(earlier, true_earlier), distance(later, true_later));
-    let between = distance(earlier + (later - earlier) * frame.share, posed_position(v, first + 2u));
+    var between = distance(earlier + (later - earlier) * frame.share, posed_position(v, first + 2u));
+{{- if index . "Jumps"}}
+    between -= distance(posed_position(v, first + 3u), posed_position(v, first + 4u));
+{{- end}}
     // Each group is a pose.Error. Floats that are not negative sort as integers.
     raise(2u * frame.group, bitcast<u32>(on_frames));
     raise(2u * frame.group + 1u, bitcast<u32>(max(on_frames, between)));

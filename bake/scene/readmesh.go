@@ -3,6 +3,7 @@ package scene
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/gltf"
@@ -24,6 +25,9 @@ type MeshPrimitive struct {
 	Attributes map[string][]float32
 	Widths     map[string]int // numbers a vertex, by the same names
 	Material   Material
+	// Looks is a checksum of the whole material, with its images and variants, or
+	// empty without one.
+	Looks string
 }
 
 // Material is the little of a glTF material that a preview draws.
@@ -51,7 +55,7 @@ func ReadMesh(path string) (*Mesh, error) {
 
 func readMesh(d *source.Disk, path string) (*Mesh, error) {
 	f := d.Open(context.Background(), path, false)
-	in, mesh := &input{f, gltf.Read(f)}, &Mesh{}
+	in, mesh, sums := &input{f, gltf.Read(f)}, &Mesh{}, digests{}
 	if resolved, err := realpath.Existing(path); err == nil {
 		d.Root = filepath.Dir(resolved)
 	}
@@ -59,7 +63,7 @@ func readMesh(d *source.Disk, path string) (*Mesh, error) {
 		return nil, in.Err
 	}
 	for _, primitive := range in.Meshes[0].Primitives() {
-		if mesh.Primitives = append(mesh.Primitives, in.readMeshPrimitive(&primitive)); in.Err != nil {
+		if mesh.Primitives = append(mesh.Primitives, in.readMeshPrimitive(&primitive, sums)); in.Err != nil {
 			return nil, in.Err
 		}
 	}
@@ -73,17 +77,22 @@ func (in *input) checkStatic() {
 	if len(in.Meshes) != 1 || len(in.Meshes[0].Primitives()) == 0 {
 		in.Failf("meshes: there is not exactly one with primitives, so %s", remedy)
 	}
+	drawn := len(in.Nodes) == 1 && in.Nodes[0].Mesh != nil && in.Nodes[0].HiddenBy == "" && in.Nodes[0].Instances == nil &&
+		!slices.ContainsFunc(in.Scenes, func(scene source.Scene) bool { return len(scene.Nodes) != 1 })
 	for _, from := range in.Nodes {
 		if node := in.readNode(&from); from.Skin != nil || node.Matrix != nil || compose(node.Translation, node.Rotation, node.Scale) != identity {
 			in.Failf("%s: it has a transform or a skin, so %s", from.Place, remedy)
 		}
+	}
+	if in.Err == nil && (!drawn || len(in.Clips) > 0 || in.Meshes[0].Targets > 0) {
+		in.Failf("nodes: its mesh is not drawn exactly once, and still, so %s", remedy)
 	}
 }
 
 // attributeWidths are those that an attribute may have, by the start of its name.
 var attributeWidths = map[string][]int{"POSITION": {3}, "NORMAL": {3}, "TANGENT": {4}, "TEXCOORD": {2}, "COLOR": {3, 4}}
 
-func (in *input) readMeshPrimitive(from *source.Primitive) MeshPrimitive {
+func (in *input) readMeshPrimitive(from *source.Primitive, sums digests) MeshPrimitive {
 	p := MeshPrimitive{Attributes: map[string][]float32{}, Widths: map[string]int{}}
 	if p.Vertices, _ = in.declaredCounts(from); p.Vertices == 0 {
 		in.Failf("%s: it has no POSITION; bake again", from.Place)
@@ -100,7 +109,7 @@ func (in *input) readMeshPrimitive(from *source.Primitive) MeshPrimitive {
 		p.Widths[name] = len(p.Attributes[name]) / p.Vertices
 	}
 	p.Mode, p.Indices = in.readIndices(from, p.Vertices)
-	loadMaterial(from.Material)
+	p.Looks = sums.ofLooks(from.Material, from.Variants, &in.Looks) // which loads the material
 	p.Material = Material(gltf.PreviewOf(from.Material))
 	return p
 }

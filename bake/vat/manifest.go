@@ -41,8 +41,8 @@ type Manifest struct {
 	Kind    Kind    `json:"kind"`
 	Inputs  []Input `json:"inputs,omitempty"`
 	Options Options `json:"options"`
-	// Request is set when a budget chose some of Options: it has those that the
-	// user gave.
+	// Request is set when a budget or the motion chose some of Options: it has
+	// those that the user gave.
 	Request *Options `json:"request,omitempty"`
 	Mesh    string   `json:"mesh,omitempty"`
 	// Lookup names the UV set that holds each vertex's (column, row).

@@ -24,9 +24,6 @@ import (
 type meshBake struct {
 	model   specimen.Model
 	options vat.Options
-	// tightRange also compares the ranges with the reference's. One that is too
-	// wide would pass the check, whose tolerance grows with it.
-	tightRange bool
 }
 
 func (b meshBake) run(t *trial) error {
@@ -38,14 +35,7 @@ func (b meshBake) run(t *trial) error {
 	if err != nil {
 		return err
 	}
-	if err := t.judgeStored(stored); err != nil || !b.tightRange {
-		return err
-	}
-	reference, err := gpuDevice{}.bake(t.ctx, job, bake.Workgroups{})
-	if err == nil {
-		t.judgeRanges(&stored.Manifest, &reference.Manifest)
-	}
-	return err
+	return t.judgeStored(stored)
 }
 
 // newFolder makes room for a bake. A full disk says nothing about the adapter.
@@ -134,6 +124,9 @@ func (t *trial) judgeReport(report *verify.Report, err error) error {
 			t.fail(int(q.Failures), describeErrors(q.name, q.Errors))
 		}
 	}
+	for _, claim := range report.Wrong {
+		t.fail(1, Failure{Subject: "manifest or mesh", Input: "the stored bake", Result: claim, Allowed: "what the reference gives"})
+	}
 	t.result.Margin = cmp.Or(t.result.Margin, strings.Join(margins, ", "))
 	if t.result.Wrong > 0 {
 		return nil
@@ -194,23 +187,4 @@ func positionUnit(m *vat.Manifest) float64 {
 		schema.Half: accept.F16.ULP(1), schema.HalfBones: accept.F16.ULP(1), schema.Unorm16: 1.0 / math.MaxUint16, schema.Unorm8: 1.0 / math.MaxUint8,
 	}
 	return max(span*steps[schema.Must(role, texture.Encoding).Precision], accept.F32.ULP(reach))
-}
-
-func (t *trial) judgeRanges(got, want *vat.Manifest) {
-	// A tenth of a half float's step: too little to cost precision, and far above
-	// the float32 error of these small models.
-	slack := accept.F16.ULP(1) / 10 * want.Clips[0].Bounds.Diagonal()
-	compare := func(name string, got, want [3]float64) {
-		for axis, x := range want {
-			t.judge(f32.scalar, f32.encode(got[axis]), accept.Between(x-slack, x, x+slack), func() Failure {
-				return Failure{Subject: name, Input: fmt.Sprintf("axis %c", "xyz"[axis])}
-			})
-		}
-	}
-	compare("bias", *got.Textures.Position.Bias, *want.Textures.Position.Bias)
-	compare("scale", *got.Textures.Position.Scale, *want.Textures.Position.Scale)
-	for i, clip := range want.Clips {
-		compare("lower bound of "+clip.Name, got.Clips[i].Bounds.Min, clip.Bounds.Min)
-		compare("upper bound of "+clip.Name, got.Clips[i].Bounds.Max, clip.Bounds.Max)
-	}
 }

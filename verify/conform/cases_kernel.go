@@ -61,7 +61,7 @@ func motionCases() []testCase {
 // rangeCases cover the first pass over the frames, and the layout.
 func rangeCases() []testCase {
 	of := func(id, what string, o vat.Options) testCase {
-		return kernelCase("range/"+id, what, meshBake{model: everyday, options: o, tightRange: true})
+		return kernelCase("range/"+id, what, meshBake{model: everyday, options: o})
 	}
 	return []testCase{
 		of("relative", "the range of offsets from the mesh", vat.Options{}),

@@ -55,8 +55,10 @@ func TestKernelCasesNoticeWrongBakes(t *testing.T) {
 		edit        func(*vat.Manifest, bake.Workgroups)
 	}{
 		{"kernel/position/f16/exr", "position", func(m *vat.Manifest, _ bake.Workgroups) { m.Textures.Position.Bias[1] += 0.005 }},
-		{"kernel/keys/slerp", "position", func(m *vat.Manifest, _ bake.Workgroups) { m.Textures.Position.Relative = new(false) }},
-		{"kernel/range/relative", "upper bound", func(m *vat.Manifest, _ bake.Workgroups) { m.Clips[1].Bounds.Max[2] += 0.01 }},
+		{"kernel/keys/slerp", "position", func(m *vat.Manifest, _ bake.Workgroups) {
+			m.Textures.Position.Relative, m.Options.Absolute = new(false), true
+		}},
+		{"kernel/range/relative", "manifest or mesh", func(m *vat.Manifest, _ bake.Workgroups) { m.Clips[1].Bounds.Max[2] += 0.01 }},
 		{"kernel/repeatable", "model.vat.glb", func(m *vat.Manifest, shapes bake.Workgroups) {
 			m.Checksums[m.Mesh] = vat.Checksum(uint32(shapes.Skin.X))
 		}},

@@ -62,27 +62,13 @@ func refusal(m *pose.Model) error {
 	for _, index := range m.Clips {
 		clip := &m.Scene.Clips[index]
 		for _, channel := range clip.Channels {
-			if channel.Path == scene.Weights && morphed[channel.Node] && leavesRest(&channel, m.Scene.Nodes[channel.Node].Weights) {
+			if channel.Path == scene.Weights && morphed[channel.Node] && m.LeavesRest(&channel) {
 				return fault.Input.Errorf("clip %q animates the morph targets of %s, which ‹mode› bone cannot store; use ‹mode› vertex, or pick other clips with ‹clips›",
 					clip.Name, m.DescribeNode(channel.Node))
 			}
 		}
 	}
 	return nil
-}
-
-// leavesRest is false for the constant channels that exporters often write.
-func leavesRest(channel *scene.Channel, rest []float64) bool {
-	for i, v := range channel.Values {
-		want := float32(rest[i%channel.Width])
-		if channel.Interpolation == scene.CubicSpline && i/channel.Width%3 != 1 {
-			want = 0 // a tangent
-		}
-		if v != want {
-			return true
-		}
-	}
-	return false
 }
 
 func boneKernel(g *pose.GPU, tiles *tile.GPU, _ wgsl.Shape) (func(c *gpu.Commands, frames int), error) {

@@ -52,7 +52,7 @@ type partial struct {
 // newRates has a single step when the user fixed the rate.
 func newRates(m *pose.Model, clip int, fixed vat.FrameRate) *rates {
 	source := &m.Scene.Clips[m.Clips[clip]]
-	r := &rates{model: m, clip: clip, motion: verify.NewMotion(source), measured: map[trial]partial{}}
+	r := &rates{model: m, clip: clip, motion: verify.NewMotion(m.Moving(clip)), measured: map[trial]partial{}}
 	if fixed != 0 {
 		r.frames = []int{m.FrameCounts(fixed)[clip]}
 		return r
@@ -103,10 +103,8 @@ func (r *rates) blends(step int) []pose.Blend {
 	var blends []pose.Blend
 	for frame := range max(1, clip.Frames-1) {
 		between := pose.Blend{Clip: r.model.Clips[r.clip], Earlier: clip.Time(frame), Later: clip.Time(frame + 1)}
-		probes, excused := r.motion.Between(&clip, frame)
-		if excused {
-			probes = []verify.Probe{{Time: between.Earlier}} // the frames themselves still count
-		}
+		probes, jump := r.motion.Probes(&clip, frame)
+		between.Jump = jump
 		for _, probe := range probes {
 			between.Truth, between.Share = probe.Time, probe.Mix
 			blends = append(blends, between)

@@ -25,8 +25,9 @@ type Search struct {
 	candidates []candidate // the fewest bytes a frame first
 	rates      []*rates    // one for each baked clip
 	// Every measurement rounds within these ranges, and then the bake too.
-	ranges   pose.Ranges
-	finished map[int]bool // the clips that some candidate has settled
+	ranges      pose.Ranges
+	sawEveryArc bool         // the ranges are those of the highest rates
+	finished    map[int]bool // the clips that some candidate has settled
 }
 
 // candidate is a mode and encoding that the request and the engine allow.
@@ -51,10 +52,9 @@ func (c *Choice) Worst() float64 { return slices.Max(c.Errors) }
 // New prepares a search among the modes that the request leaves open.
 func New(ctx context.Context, order *mesh.Order, modes []*mesh.Mode, meter mesh.Meter, progress func(clips int)) (*Search, error) {
 	s := &Search{order: order, meter: meter, progress: progress, finished: map[int]bool{}}
-	var keySteps []int
+	s.ranges = pose.Ranges{Values: pack.EmptyBox(), Translations: pack.EmptyBox()}
 	for i := range order.Model.Clips {
 		s.rates = append(s.rates, newRates(order.Model, i, order.Request.FPS))
-		keySteps = append(keySteps, s.rates[i].keyStep)
 	}
 	for _, mode := range modes {
 		s.addCandidates(mode)
@@ -64,12 +64,7 @@ func New(ctx context.Context, order *mesh.Order, modes []*mesh.Mode, meter mesh.
 	}
 	slices.SortStableFunc(s.candidates, func(a, b candidate) int { return cmp.Compare(a.frameBytes, b.frameBytes) })
 	// The source's own keys nearly always hold the extremes.
-	found, err := meter.Measure(ctx, &vat.Manifest{Clips: order.Model.ClipTable(s.frameCountsAt(keySteps))}, func(int) {})
-	if err != nil {
-		return nil, err
-	}
-	s.ranges = found.Ranges
-	return s, nil
+	return s, s.widen(ctx, func(r *rates) int { return r.keyStep })
 }
 
 func (s *Search) addCandidates(mode *mesh.Mode) {
@@ -101,19 +96,48 @@ func (s *Search) Settle(ctx context.Context, limit float64) (*Choice, *mesh.Moti
 		if err != nil {
 			return nil, nil, err
 		}
+		// An arc between sparse keys leaves their range, and would seem to be all error.
+		if limit > 0 && winner.Worst() > limit && winner.precision.Ranged() && !s.sawEveryArc {
+			s.sawEveryArc = true
+			if err := s.widen(ctx, func(r *rates) int { return len(r.frames) - 1 }); err != nil {
+				return nil, nil, err
+			}
+			continue
+		}
 		found, err := s.meter.Measure(ctx, winner.Draft, func(int) {})
 		if err != nil {
 			return nil, nil, err
 		}
-		found.Values, found.Translations = pack.Union(found.Values, s.ranges.Values), pack.Union(found.Translations, s.ranges.Translations)
+		found.Ranges = union(found.Ranges, s.ranges)
 		if !winner.precision.Ranged() || winner.Mode.Range(found.Ranges) == winner.Mode.Range(s.ranges) {
 			return winner, found, nil
 		}
-		s.ranges = found.Ranges
-		for _, rates := range s.rates {
-			rates.forgetRounding()
-		}
+		s.setRanges(found.Ranges)
 	}
+}
+
+// widen makes the ranges hold each clip's frames at one of its rates.
+func (s *Search) widen(ctx context.Context, step func(*rates) int) error {
+	var frameCounts []int
+	for _, r := range s.rates {
+		frameCounts = append(frameCounts, r.frames[step(r)])
+	}
+	found, err := s.meter.Measure(ctx, &vat.Manifest{Clips: s.order.Model.ClipTable(frameCounts)}, func(int) {})
+	if err == nil {
+		s.setRanges(union(found.Ranges, s.ranges))
+	}
+	return err
+}
+
+func (s *Search) setRanges(ranges pose.Ranges) {
+	s.ranges = ranges
+	for _, rates := range s.rates {
+		rates.forgetRounding()
+	}
+}
+
+func union(a, b pose.Ranges) pose.Ranges {
+	return pose.Ranges{Values: pack.Union(a.Values, b.Values), Translations: pack.Union(a.Translations, b.Translations)}
 }
 
 func (s *Search) choose(ctx context.Context, limit float64) (winner *Choice, err error) {
@@ -258,4 +282,15 @@ func (s *Search) mostAccurate(ctx context.Context) (winner *Choice, err error) {
 		return s.smallest(ctx, math.Inf(1))
 	}
 	return winner, nil
+}
+
+// Correct takes in the errors that the full check found in a choice's clips. It
+// looks between the moments that the search does, so it may find a little more.
+func (s *Search) Correct(c *Choice, errors []float64) {
+	for clip, err := range errors {
+		key := trial{c.steps[clip], c.precision}
+		known := s.rates[clip].measured[key]
+		known.Worst = max(known.Worst, math.Nextafter32(float32(err), math.MaxFloat32))
+		s.rates[clip].measured[key] = known
+	}
 }

@@ -66,8 +66,7 @@ type Bake struct {
 	Meter
 	Mode     *Mode
 	Coverage verify.Coverage
-	Progress func(frames int) // of the first pass
-	// Motion is what Measure finds, unless a budget has settled it.
+	// Motion has been measured already, since it may decide the draft.
 	Motion *Motion
 
 	pose   *scene.Pose
@@ -75,12 +74,7 @@ type Bake struct {
 }
 
 // Measure implements run.Mode.
-func (b *Bake) Measure(ctx context.Context, m *vat.Manifest) (_ run.Extent, err error) {
-	if b.Motion == nil {
-		if b.Motion, err = b.Meter.Measure(ctx, m, b.Progress); err != nil {
-			return run.Extent{}, err
-		}
-	}
+func (b *Bake) Measure(_ context.Context, m *vat.Manifest) (run.Extent, error) {
 	b.pose, b.uvSets = b.Mode.Mesh(b.Model, m.Layout)
 	return run.Extent{Values: b.Mode.Range(b.Motion.Ranges), Clips: b.Motion.Clips}, nil
 }
@@ -90,12 +84,12 @@ func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
 	return b.Poser.Tiles(m, b.Mode.Packer)
 }
 
-// Checker implements run.Mode. A budget is always checked, between the frames too.
+// Checker implements run.Mode. A budget is always checked in full.
 func (b *Bake) Checker(_ context.Context, m *vat.Manifest) (run.Checker, error) {
 	subject := verify.Subject{Scene: b.Model.Scene, Manifest: m, Clips: b.Model.Clips, Mesh: verify.Mesh{Positions: b.pose.Positions, UVSets: b.uvSets}}
 	switch {
 	case draft.HasBudget(m.Options):
-		return verify.NewBlendChecker(subject), nil
+		return verify.NewChecker(subject, verify.Full), nil
 	case b.Coverage == verify.Off:
 		return nil, nil
 	}
@@ -157,7 +151,7 @@ func (o *Order) Draft(mode *Mode, position vat.Encoding, frameCounts []int) (*va
 		settings.FPS = o.Request.FPS // unless that fixed it, each clip has its own
 	}
 	m.Kind, m.Inputs, m.Clips = mode.Kind, o.Inputs, o.Model.ClipTable(frameCounts)
-	if draft.HasBudget(o.Request) {
+	if draft.HasBudget(o.Request) || position != "" {
 		m.Request = new(o.Request)
 	}
 	m.Mesh = o.Name + vat.MeshSuffix

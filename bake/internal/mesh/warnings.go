@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,6 +16,10 @@ import (
 // half floats keeps to or warns about.
 const promisedShare = 0.0006
 
+// As shares of a model's size, an error shows above visibleShare, and the default
+// encoding gives way to floats if its step is above spoilingShare.
+const visibleShare, spoilingShare = 0.01, 5 * promisedShare
+
 // millimetres in one unit, taking units as metres.
 const millimetres = 1000
 
@@ -26,6 +31,46 @@ func (o *Order) Warnings(m *vat.Manifest) []string {
 	}
 	if asked := m.Options.Tangents; asked != nil && *asked && o.Model.Rest.Tangents == nil {
 		warnings = append(warnings, "no tangents were baked, since the model has none; export it with tangents")
+	}
+	if !o.Model.Moves() {
+		warnings = append(warnings, o.stillWarning())
+	}
+	return warnings
+}
+
+func (o *Order) stillWarning() string {
+	s := o.Model.Scene
+	switch {
+	case s.Clips[0].Index < 0:
+		return "nothing moves, since the file has no animation, so one still frame is baked: export it with its animations, or add them with ‹animations›. " +
+			"Cloth and other simulations are not exported until they are turned into shape keys or keyframes"
+	case len(o.Model.Clips) < len(s.Clips) || len(o.Request.Nodes)+len(o.Request.ExcludeNodes) > 0:
+		return "nothing moves, since the chosen clips animate none of the chosen meshes: choose other ‹clips› or ‹nodes›"
+	}
+	return "nothing moves, since the clips hold still or animate no mesh: check that the mesh is skinned or parented to what they animate. " +
+		"Cloth and other simulations are not exported until they are turned into shape keys or keyframes"
+}
+
+// size returns the diagonal of the model at rest.
+func (o *Order) size() float64 { return o.Model.RestBox().Diagonal() }
+
+// BlendWarnings covers what players show between the frames.
+func (o *Order) BlendWarnings(m *vat.Manifest, check *verify.Report) (warnings []string) {
+	if check == nil {
+		return nil
+	}
+	size := verify.Number(cmp.Or(o.size(), m.Clips[0].Bounds.Diagonal()) * millimetres)
+	if blend := check.Blend; size > 0 && blend.WorstMM > visibleShare*size && o.Request.MaxError == 0 {
+		remedy := "raise ‹fps›, or let ‹maxError› choose a rate for each clip"
+		if o.Request.MaxBytes > 0 {
+			remedy = "raise ‹maxBytes›"
+		}
+		warnings = append(warnings, fmt.Sprintf("between frames, clip %q strays up to %.1f mm from its true motion, which is %.1f%% of the model's size; %s",
+			blend.Clip, blend.WorstMM, 100*blend.WorstMM/size, remedy))
+	}
+	if jump := check.Blend.FarthestJump; jump != nil && jump.MM > visibleShare*size {
+		warnings = append(warnings, fmt.Sprintf("clip %q jumps by %.1f mm at %.4g s, as STEP keys do, and a %s bake cannot hold a jump: players blend across it, so for one frame parts are out of place or size; "+
+			"raise ‹fps› to shorten that, or play only whole frames", jump.Clip, jump.MM, jump.Time, m.Kind))
 	}
 	return warnings
 }

@@ -87,6 +87,11 @@ func (b *Bake) Check(frame int, decoded *vat.Frame) {
 	b.checker.CheckTexels(b.manifest, frame, picked.([]verify.Particle), decoded)
 }
 
+// CheckClaims implements run.Checker.
+func (b *Bake) CheckClaims(m *vat.Manifest, request *vat.Options, meshPath string) {
+	b.checker.CheckClaims(m, request, meshPath)
+}
+
 // Report implements run.Checker.
 func (b *Bake) Report() *verify.Report { return b.checker.Report() }
 

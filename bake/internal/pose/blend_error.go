@@ -3,6 +3,7 @@ package pose
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -11,8 +12,12 @@ import (
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/parallel"
 	"github.com/vatbake/vatbake/internal/schema"
+	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
+
+// framesOfABlend is the poses that one with a jump takes. Others take three.
+const framesOfABlend = 5
 
 // Blend compares a mix of the poses at two times with the pose at a third.
 type Blend struct {
@@ -20,6 +25,8 @@ type Blend struct {
 	Earlier, Later, Truth float64
 	Share                 float64 // of Later
 	Group                 int
+	// Jump has two times. Each vertex is excused the distance that it goes between them.
+	Jump [2]float64
 }
 
 // Error is the worst distance from the true motion.
@@ -38,21 +45,26 @@ var precisionNames = map[schema.Precision]string{
 // blendKernels are compiled when first needed.
 type blendKernels struct {
 	errors, packing *gpu.Buffer
-	byPrecision     map[schema.Precision][]*gpu.Binding
+	variants        map[blendVariant][]*gpu.Binding
 }
 
-func (g *GPU) blendKernel(kind schema.Precision) []*gpu.Binding {
+type blendVariant struct {
+	precision schema.Precision
+	jumps     bool
+}
+
+func (g *GPU) blendKernel(kind blendVariant) []*gpu.Binding {
 	k := &g.blends
-	if k.byPrecision == nil {
-		k.byPrecision = map[schema.Precision][]*gpu.Binding{}
+	if k.variants == nil {
+		k.variants = map[blendVariant][]*gpu.Binding{}
 		k.errors = g.Arena.Buffer(len(g.Clips) * int(unsafe.Sizeof(Error{})))
 		k.packing = kernel.Upload(g.Arena, pack.Record{})
 	}
-	if k.byPrecision[kind] == nil {
-		k.byPrecision[kind] = g.CompileChunks("blend_error", kernel.Line, wgsl.Values{"Precision": precisionNames[kind]},
+	if k.variants[kind] == nil {
+		k.variants[kind] = g.CompileChunks("blend_error", kernel.Line, wgsl.Values{"Precision": precisionNames[kind.precision], "Jumps": kind.jumps},
 			gpu.Resources{"extents": k.errors, "packing": k.packing})
 	}
-	return k.byPrecision[kind]
+	return k.variants[kind]
 }
 
 // BlendError implements Poser.
@@ -61,17 +73,24 @@ func (g *GPU) BlendError(ctx context.Context, blends []Blend, groups int, stored
 	if stored.Precision == schema.HalfBones {
 		record = stored.Record(g.Origin)
 	}
-	bindings := g.blendKernel(stored.Precision)
+	jumps, poses := slices.ContainsFunc(blends, func(b Blend) bool { return b.Jump[0] != b.Jump[1] }), 3
+	if jumps {
+		poses = framesOfABlend
+	}
+	bindings := g.blendKernel(blendVariant{stored.Precision, jumps})
 	if err := g.Err(); err != nil {
 		return nil, err
 	}
-	together := g.framesTogether() / 3
+	together := g.framesTogether() / poses
 	err := g.submitEach(ctx, kernel.CeilDiv(len(blends), together), func(i int) func(*gpu.Commands) {
 		var frames []frameRecord
 		for _, b := range blends[i*together : min((i+1)*together, len(blends))] {
 			first := g.tracks.frameRecord(moment{b.Clip, b.Earlier})
 			first.Group, first.Share = uint32(b.Group), float32(b.Share)
-			frames = append(frames, first, g.tracks.frameRecord(moment{b.Clip, b.Later}), g.tracks.frameRecord(moment{b.Clip, b.Truth}))
+			frames = append(frames, first)
+			for _, time := range []float64{b.Later, b.Truth, b.Jump[0], b.Jump[1]}[:poses-1] {
+				frames = append(frames, g.tracks.frameRecord(moment{b.Clip, time}))
+			}
 		}
 		return func(c *gpu.Commands) {
 			if i == 0 {
@@ -79,7 +98,7 @@ func (g *GPU) BlendError(ctx context.Context, blends []Blend, groups int, stored
 				kernel.Write(c, g.blends.packing, record)
 			}
 			g.pose(c, frames)
-			g.dispatchChunks(c, bindings, len(frames)/3)
+			g.dispatchChunks(c, bindings, len(frames)/poses)
 		}
 	})
 	if err != nil {
@@ -103,6 +122,10 @@ func (c *CPU) BlendError(ctx context.Context, blends []Blend, groups int, stored
 
 func (c *CPU) blendErrorAt(b Blend, stored *pack.Rounding) (found Error) {
 	earlier, later, truth := c.played(b.Clip, b.Earlier, stored), c.played(b.Clip, b.Later, stored), c.reference.At(b.Clip, b.Truth)
+	var before, after *verify.Pose
+	if b.Jump[0] != b.Jump[1] {
+		before, after = c.reference.At(b.Clip, b.Jump[0]), c.reference.At(b.Clip, b.Jump[1])
+	}
 	for part := range c.Scene.Parts {
 		for v := range c.Scene.Parts[part].Vertices {
 			mixed, fromErr := earlier(part, v)
@@ -111,6 +134,9 @@ func (c *CPU) blendErrorAt(b Blend, stored *pack.Rounding) (found Error) {
 				mixed[axis] += (to[axis] - mixed[axis]) * b.Share
 			}
 			between := distance(mixed, c.Value(truth.Position(part, v), c.Scene.Parts[part].Offset+v))
+			if before != nil {
+				between -= distance(before.Position(part, v).Array(), after.Position(part, v).Array())
+			}
 			found = found.Join(Error{max(fromErr, toErr), max(fromErr, toErr, between)})
 		}
 	}

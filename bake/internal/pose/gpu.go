@@ -45,8 +45,14 @@ type GPU struct {
 	values             wgsl.Values
 	countsBuf, frames  *gpu.Buffer
 	sampleKeys, toPose *gpu.Binding
+	anchors            []anchorLevel
 	ranges             rangeKernels
 	blends             blendKernels
+}
+
+type anchorLevel struct {
+	binding *gpu.Binding
+	count   int
 }
 
 // Chunk is a chunk on the GPU.
@@ -81,12 +87,12 @@ func NewGPU(k *kernel.Set, model *Model, absolute bool, frames int, pose, skin w
 
 func (g *GPU) upload(absolute bool, frames int) error {
 	s, arena, limit := g.Scene, g.Arena, g.Device.Adapter.Limits.StorageBindingBytes
-	h := newHierarchy(s, g.Palette.Entries)
-	g.Origin = h.farOrigin(s, g.Rest.Positions)
+	h := g.hierarchy
+	parents, anchors := h.anchors()
+	g.Origin = h.farOrigin(s, g.RestBox())
 	g.tracks = newTracks(s, h, g.Clips, g.Origin)
 	g.counts = countsRecord{Nodes: uint32(len(h.sources)), Entries: uint32(len(g.Palette.Entries)), Weights: uint32(len(h.weights))}
 
-	const framesOfABlend = 3
 	frameBytes := max(MatrixBytes*len(h.sources), MatrixBytes*len(g.Palette.Entries), 4*len(h.weights))
 	g.Capacity = max(min(poseBytes/frameBytes, tile.Tallest, max(frames, framesOfABlend*len(g.Clips))), framesOfABlend)
 	if need := max(4*len(g.tracks.keys), g.Capacity*frameBytes); need > limit {
@@ -97,7 +103,7 @@ func (g *GPU) upload(absolute bool, frames int) error {
 	g.countsBuf, g.frames = kernel.Upload(arena, g.counts), arena.Buffer(g.Capacity*int(unsafe.Sizeof(frameRecord{})))
 	g.Resources = gpu.Resources{
 		"counts": g.countsBuf, "frames": g.frames,
-		"nodes": kernel.Upload(arena, h.nodeRecords(s, g.Origin)...), "parents": kernel.Upload(arena, h.parents...),
+		"nodes": kernel.Upload(arena, h.nodeRecords(s, g.Origin)...), "parents": kernel.Upload(arena, parents...),
 		"weights": kernel.Upload(arena, h.weights...), "entries": kernel.Upload(arena, h.entryRecords(g.Palette.Entries)...),
 		"channels": kernel.Upload(arena, g.tracks.channels...), "keys": kernel.Upload(arena, g.tracks.keys...),
 		"locals":        arena.Buffer(g.Capacity * MatrixBytes * len(h.sources)),
@@ -105,6 +111,10 @@ func (g *GPU) upload(absolute bool, frames int) error {
 		"morph_weights": arena.Buffer(g.Capacity * 4 * len(h.weights)),
 	}
 	g.sampleKeys = g.Compile("keys", kernel.Block, nil, g.Resources)
+	for _, level := range anchors {
+		binding := g.Compile("pose", kernel.Block, wgsl.Values{"Anchors": true}, g.Resources, gpu.Resources{"entries": kernel.Upload(arena, level...)})
+		g.anchors = append(g.anchors, anchorLevel{binding, len(level)})
+	}
 	g.toPose = g.Compile("pose", g.PoseShape, nil, g.Resources)
 
 	rest := g.Rest.Positions
@@ -164,6 +174,9 @@ func (g *GPU) pose(c *gpu.Commands, frames []frameRecord) {
 	kernel.Write(c, g.countsBuf, g.counts)
 	kernel.Write(c, g.frames, frames...)
 	kernel.DispatchGrid(c, g.sampleKeys, kernel.Block, int(g.counts.Nodes+g.counts.Weights), len(frames))
+	for _, level := range g.anchors {
+		kernel.DispatchGrid(c, level.binding, kernel.Block, level.count, len(frames))
+	}
 	kernel.DispatchGrid(c, g.toPose, g.PoseShape, int(g.counts.Entries), len(frames))
 }
 
@@ -209,7 +222,7 @@ func (g *GPU) framesTogether() int {
 	if g.Device.Adapter.Software() {
 		vertexFrames = 8 << 20
 	}
-	return min(g.Capacity, max(3, vertexFrames/g.Scene.Vertices()))
+	return min(g.Capacity, max(framesOfABlend, vertexFrames/g.Scene.Vertices()))
 }
 
 // submitAndWait keeps the queue, and the uploads that wait in it, short. It waits

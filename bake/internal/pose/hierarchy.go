@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/scene"
+	"github.com/vatbake/vatbake/bake/vat"
 )
 
 // noParent ends a walk up the hierarchy.
@@ -48,6 +48,32 @@ func newHierarchy(s *scene.Scene, entries []Entry) *hierarchy {
 		}
 	}
 	return h
+}
+
+// Walking from every entry to its root takes time in the square of the depth. So
+// in a hierarchy deeper than any character's, the nodes of every so many levels are
+// anchors: they are posed first, and walks end at them.
+const deepestWalk, anchorGap = 128, 16
+
+// anchors returns the parents at which walks end, and the anchors by level.
+func (h *hierarchy) anchors() (parents []uint32, levels [][]entryRecord) {
+	depths := make([]int, len(h.parents))
+	for i, parent := range h.parents {
+		if parent != noParent {
+			depths[i] = depths[parent] + 1
+		}
+	}
+	deepest := slices.Max(depths)
+	if deepest <= deepestWalk {
+		return h.parents, nil
+	}
+	parents, levels = slices.Clone(h.parents), make([][]entryRecord, deepest/anchorGap)
+	for i, depth := range depths {
+		if level := depth/anchorGap - 1; depth > 0 && depth%anchorGap == 0 {
+			levels[level], parents[i] = append(levels[level], entryRecord{Node: h.parents[i], Anchor: uint32(i)}), noParent
+		}
+	}
+	return parents, levels
 }
 
 // nodeRecords moves the roots so that origin becomes zero.
@@ -93,11 +119,7 @@ func affineOf(columns *[16]float64, shift [3]float64) affine {
 // farOrigin returns the point that the kernels work around. Float32 resolves a
 // millimetre at ten kilometres, so a model that stays far away is brought home.
 // The origin is zero unless that makes every root translation smaller.
-func (h *hierarchy) farOrigin(s *scene.Scene, rest []float32) [3]float64 {
-	box := pack.EmptyBox()
-	for v := range slices.Chunk(rest, 3) {
-		pack.Widen(&box, [3]float64{float64(v[0]), float64(v[1]), float64(v[2])})
-	}
+func (h *hierarchy) farOrigin(s *scene.Scene, box vat.Bounds) [3]float64 {
 	var origin [3]float64
 	for axis := range origin {
 		origin[axis] = float64(float32((box.Min[axis] + box.Max[axis]) / 2))

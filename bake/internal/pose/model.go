@@ -5,10 +5,12 @@ package pose
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/vatbake/vatbake/bake/internal/draft"
+	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
@@ -24,11 +26,14 @@ type Model struct {
 	Rest    *scene.Pose
 	Palette *Palette
 	Clips   []int // the scene's index of each baked clip
+
+	hierarchy *hierarchy
 }
 
 // NewModel takes the clips that the selectors name, or all without any.
 func NewModel(s *scene.Scene, selectors []string) (*Model, error) {
 	m := &Model{Scene: s, Rest: s.RestPose(), Palette: newPalette(s)}
+	m.hierarchy = newHierarchy(s, m.Palette.Entries)
 	for _, selector := range selectors {
 		clip, err := findClip(s, selector)
 		if err != nil {
@@ -188,4 +193,55 @@ func mostInfluences(s *scene.Scene) int {
 		}
 	}
 	return most
+}
+
+// RestBox returns the box round the model at rest.
+func (m *Model) RestBox() vat.Bounds {
+	box := pack.EmptyBox()
+	for v := range slices.Chunk(m.Rest.Positions, 3) {
+		pack.Widen(&box, [3]float64{float64(v[0]), float64(v[1]), float64(v[2])})
+	}
+	return box
+}
+
+// Moving returns a baked clip with only the channels that can move a vertex.
+func (m *Model) Moving(baked int) *scene.Clip {
+	clip := m.Scene.Clips[m.Clips[baked]]
+	clip.Channels = slices.DeleteFunc(slices.Clone(clip.Channels), func(c scene.Channel) bool {
+		if _, morphed := m.hierarchy.firstWeight[c.Node]; c.Path == scene.Weights {
+			return !morphed
+		}
+		_, used := m.hierarchy.index[c.Node]
+		return !used
+	})
+	return &clip
+}
+
+// Moves reports whether any baked clip changes over time, or from the rest pose.
+func (m *Model) Moves() bool {
+	for i := range m.Clips {
+		for _, channel := range m.Moving(i).Channels {
+			if m.LeavesRest(&channel) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// LeavesRest is false for the constant channels that exporters often write.
+func (m *Model) LeavesRest(channel *scene.Channel) bool {
+	node := &m.Scene.Nodes[channel.Node]
+	rest := [...][]float64{scene.Translation: node.Translation[:], scene.Rotation: node.Rotation[:], scene.Scale: node.Scale[:], scene.Weights: node.Weights}[channel.Path]
+	for i, v := range channel.Values {
+		want := float32(rest[i%channel.Width])
+		if channel.Interpolation == scene.CubicSpline && i/channel.Width%3 != 1 {
+			want = 0 // a tangent
+		}
+		// Normalising rounds a rotation, at rest and in keys alike.
+		if v != want && (channel.Path != scene.Rotation || math.Abs(float64(v-want)) > 1e-6) {
+			return true
+		}
+	}
+	return false
 }

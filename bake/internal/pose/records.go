@@ -34,9 +34,9 @@ type channelRecord struct {
 }
 
 type entryRecord struct {
-	InverseBind affine
-	Node        uint32
-	_           [3]uint32
+	InverseBind  affine
+	Node, Anchor uint32
+	_            [2]uint32
 }
 
 type vertexRecord struct {

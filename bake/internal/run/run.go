@@ -48,6 +48,8 @@ type WriteFile func(name string, write func(io.Writer) error) error
 // Checker is given every frame once, from many goroutines.
 type Checker interface {
 	Check(frame int, decoded *vat.Frame)
+	// CheckClaims is given the finished manifest and mesh, while frames still come.
+	CheckClaims(m *vat.Manifest, request *vat.Options, meshPath string)
 	Report() *verify.Report
 }
 
@@ -55,7 +57,8 @@ type Checker interface {
 type Job struct {
 	Folder  *outdir.Folder
 	Name    string
-	Sources []string // files that must be left alone
+	Sources []string     // files that must be left alone
+	Request *vat.Options // what the check holds the bake to
 	Draft   *vat.Manifest
 	Mode    Mode
 	InOrder bool   // tiles must start by rising frame, as a simulation needs
@@ -135,15 +138,14 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 	result := &Result{Manifest: new(*m)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.run(ctx) })
-	if m.Mesh != "" {
-		group.Go(func() error {
-			defer j.Clock.Overlapped("playback mesh")()
-			return out.writeFile(m.Mesh, func(w io.Writer) (err error) {
-				result.Manifest.Parts, result.Warnings, err = j.Mode.WriteMesh(w, m)
-				return err
-			})
-		})
-	}
+	group.Go(func() error {
+		path, err := j.writeMesh(result, out)
+		if err == nil && checker != nil {
+			defer j.Clock.Overlapped("check")()
+			checker.CheckClaims(result.Manifest, j.Request, path)
+		}
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -151,6 +153,19 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 		result.Check = checker.Report()
 	}
 	return result, nil
+}
+
+// writeMesh stages the mesh, if the bake has one, and returns where it is for now.
+func (j *Job) writeMesh(result *Result, out *output) (path string, err error) {
+	m := result.Manifest
+	if m.Mesh == "" {
+		return "", nil
+	}
+	defer j.Clock.Overlapped("playback mesh")()
+	return out.stageFile(m.Mesh, func(w io.Writer) (err error) {
+		m.Parts, result.Warnings, err = j.Mode.WriteMesh(w, m)
+		return err
+	})
 }
 
 // commit adds the engine's player and the manifest, and moves everything into place.
@@ -190,16 +205,21 @@ type output struct {
 	bytes     int64
 }
 
-// writeFile stages a file with a checksum. It is safe for concurrent use.
 func (o *output) writeFile(name string, write func(io.Writer) error) error {
+	_, err := o.stageFile(name, write)
+	return err
+}
+
+// stageFile stages a file with a checksum. It is safe for concurrent use.
+func (o *output) stageFile(name string, write func(io.Writer) error) (path string, err error) {
 	file, err := o.stage.Create(name)
 	if err != nil {
-		return err
+		return "", err
 	}
 	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	buffered := bufio.NewWriter(io.MultiWriter(file, sum))
 	err = cmp.Or(write(buffered), buffered.Flush())
-	return o.closeFile(name, file, sum.Sum32(), err)
+	return file.Name(), o.closeFile(name, file, sum.Sum32(), err)
 }
 
 // closeFile closes a staged file, and lists it unless writing it failed.

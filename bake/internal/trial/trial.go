@@ -92,15 +92,15 @@ func newSkin(ctx context.Context, k *kernel.Set, source *scene.Scene, frames int
 		return nil, err
 	}
 	s := &skin{GPU: g, onCPU: pose.NewCPU(model, false), span: tile.Span{Frames: min(frames, g.Capacity)}}
-	s.bake = &mesh.Bake{Meter: mesh.Meter{Model: model, Poser: g, Clock: &run.Clock{}}, Mode: vertex.Mode, Coverage: verify.Full, Progress: func(int) {}}
+	s.bake = &mesh.Bake{Meter: mesh.Meter{Model: model, Poser: g, Clock: &run.Clock{}}, Mode: vertex.Mode, Coverage: verify.Full}
 	m, err := order.Draft(vertex.Mode, "", []int{s.span.Frames})
 	if err != nil {
 		return nil, err
 	}
-	extent, err := s.bake.Measure(ctx, m)
-	if err != nil {
+	if s.bake.Motion, err = s.bake.Meter.Measure(ctx, m, func(int) {}); err != nil {
 		return nil, err
 	}
+	extent, _ := s.bake.Measure(ctx, m) // it only picks from the motion
 	if s.tile, err = tile.NewGPU(k, run.Measured(m, extent), s.span.Frames, 1); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,138 @@
+package faults
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/vatbake/vatbake/internal/testenv"
+)
+
+// A hostFault is a statement that runs just before the one that starts with at.
+type hostFault struct {
+	file, at, statement string
+	commands            []string
+	says                string
+	unrecorded          bool // only the baker has the request to tell it by
+}
+
+var (
+	meshBakes = []string{"bake", "bake --mode bone"}
+	allBakes  = []string{"bake", "bake --mode bone --position f16", "bake --position unorm16 --range uniform", "particles"}
+)
+
+var hostFaults = map[string]hostFault{
+	"frame times halved": {
+		file: "bake/vat/manifest.go", at: "return c.Start + c.Duration*", statement: "i /= 2", commands: meshBakes, says: "the position is off",
+	},
+	"a frame too many": {
+		file: "bake/vat/manifest.go", at: "return max(2, int(", statement: "duration += 1 / fps", commands: meshBakes, says: "options.fps gives it 31",
+	},
+	"range widened by 2 km": {
+		file: "bake/internal/pack/range.go", at: "if draft.Options.Range == Uniform", statement: "box.Min[0] -= 1000; box.Max[0] += 1000",
+		commands: []string{"bake --position f16", allBakes[1], allBakes[2], allBakes[3]}, says: "the bias and scale",
+	},
+	"a budget's range widened": {
+		file: "bake/internal/pack/range.go", at: "if draft.Options.Range == Uniform", statement: "box.Min[0] -= 1000; box.Max[0] += 1000",
+		commands: []string{"bake --position unorm16 --max-bytes 1MB", "bake --mode bone --position f16 --max-bytes 4kB"}, says: "the bias and scale",
+	},
+	"bounds widened": {
+		file: "bake/internal/run/run.go", at: "m.Clips = extent.Clips", statement: "extent.Clips[0].Bounds.Max[1] += 0.5", commands: allBakes, says: "the bounds of clip",
+	},
+	"loop hints inverted": {
+		file: "bake/internal/run/run.go", at: "m.Clips = extent.Clips", statement: "for i := range extent.Clips { extent.Clips[i].Loop = !extent.Clips[i].Loop }",
+		commands: allBakes, says: "loop",
+	},
+	"winding reversed": {
+		file: "bake/scene/writemesh.go", at: "for j := range own {", statement: "own[1], own[2] = own[2], own[1]", commands: meshBakes, says: "winding",
+	},
+	"mesh normals negated": {
+		file: "bake/scene/pose.go", at: "normal.store(pose.Normals", statement: "normal = normal.times(-1)", commands: meshBakes, says: "has the NORMAL",
+	},
+	"mesh tangents negated": {
+		file: "bake/scene/pose.go", at: "normal.store(pose.Normals", statement: "tangent = tangent.times(-1)", commands: meshBakes, says: "has the TANGENT",
+	},
+	"rest pose moved": {
+		file: "bake/scene/pose.go", at: "position.store(pose.Positions", statement: "position[2] += 0.25", commands: []string{"bake --absolute"}, says: "has the POSITION",
+	},
+	"a bone's third column negated": {
+		file: "bake/internal/bone/bone.go", at: "translation := rounding.ToRange(", statement: "matrix[2][2] *= -1", commands: meshBakes[1:], says: "column 2 of bone",
+	},
+	"the last clip dropped": {
+		file: "bake/internal/pose/model.go", at: "return m, nil", statement: "m.Clips = m.Clips[:1]", commands: meshBakes, says: "its options ask for 2",
+	},
+	"the request's rate ignored": {
+		file: "bake/internal/draft/draft.go", at: "o.FPS = cmp.Or(", statement: "o.FPS = 0", commands: []string{"bake --fps 12", "particles --fps 12"},
+		says: "in the request it is 12", unrecorded: true,
+	},
+}
+
+const faultVariable = "VATBAKE_PLANTED_FAULT"
+
+// buildFaulty builds the program with every fault in it, each behind a value of faultVariable.
+func buildFaulty(t *testing.T) string {
+	dir, sources := t.TempDir(), map[string]string{}
+	for name, f := range hostFaults {
+		path := testenv.Path(t, f.file)
+		if sources[path] == "" {
+			text, err := os.ReadFile(path)
+			must(t, err)
+			sources[path] = strings.Replace(string(text), "\nimport ", "\nimport planted \"os\"\nimport ", 1)
+		}
+		if strings.Count(sources[path], "\t"+f.at) != 1 {
+			t.Fatalf("%s no longer has just one %q", f.file, f.at)
+		}
+		guarded := fmt.Sprintf("\tif planted.Getenv(%q) == %q { %s }\n", faultVariable, name, f.statement)
+		sources[path] = strings.Replace(sources[path], "\t"+f.at, guarded+"\t"+f.at, 1)
+	}
+	replace := map[string]string{}
+	for path, source := range sources {
+		replace[path] = filepath.Join(dir, strconv.Itoa(len(replace))+".go")
+		must(t, os.WriteFile(replace[path], []byte(source), 0o666))
+	}
+	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o666))
+	program := filepath.Join(dir, "vatbake")
+	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-overlay", filepath.Join(dir, "overlay.json"), "-o", program, "../..")
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return program
+}
+
+// The faulty program does the checking too, so a check that shared the faulty code would pass.
+func TestFaultsPlantedInTheHostAreCaught(t *testing.T) {
+	program := buildFaulty(t)
+	run := func(t *testing.T, fault string, code int, says string, args ...string) {
+		t.Helper()
+		process := exec.CommandContext(t.Context(), program, args...)
+		process.Env = append(os.Environ(), faultVariable+"="+fault)
+		if output, _ := process.CombinedOutput(); process.ProcessState.ExitCode() != code || !strings.Contains(string(output), says) {
+			t.Errorf("%s: want exit code %d and the words %q; got %d and\n%s", args[0], code, says, process.ProcessState.ExitCode(), output)
+		}
+	}
+	for name, f := range hostFaults {
+		for _, text := range f.commands {
+			t.Run(name+"/"+text, func(t *testing.T) {
+				args, manifest := command(t, text)
+				run(t, name, 1, f.says, append(args, "--verify", "full")...)
+				if _, err := os.Stat(manifest); err == nil {
+					t.Error("the wrong bake was stored")
+				}
+				// A budget is checked whatever --verify says.
+				if !f.unrecorded && !slices.Contains(args, "--max-bytes") {
+					run(t, name, 0, "", append(args, "--verify", "off")...)
+					run(t, name, 1, f.says, "verify", manifest)
+				}
+				run(t, "", 0, "check passed", append(args, "--verify", "full")...)
+			})
+		}
+	}
+}

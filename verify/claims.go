@@ -1,0 +1,101 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vatbake/vatbake/bake/scene"
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/parallel"
+)
+
+// CheckClaims checks what a bake says beside its texels: that its options are the
+// request's, and its clips, textures and mesh file what the source then gives.
+// The manifest is the subject's, with the places of its parts. Report has the outcome.
+func (c *Checker) CheckClaims(m *vat.Manifest, request *vat.Options, meshPath string) {
+	stored, err := scene.ReadMesh(meshPath)
+	var mesh Mesh
+	if err == nil {
+		mesh, err = gatherMesh(m, stored, c.Scene)
+	}
+	if err == nil {
+		err = c.checkClaims(m, request, stored)
+	}
+	if err == nil && (!slices.Equal(mesh.Positions, c.Mesh.Positions) || !slices.EqualFunc(mesh.UVSets, c.Mesh.UVSets, slices.Equal)) {
+		err = errors.New("the mesh was not written with the positions and lookups that were checked")
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.claimErr = err
+}
+
+func (c *Checker) checkClaims(m *vat.Manifest, request *vat.Options, stored *scene.Mesh) error {
+	if err := cmp.Or(checkOptions(m, request), c.checkClips(), c.checkContents()); err != nil {
+		return err
+	}
+	return c.checkSurface(m, stored)
+}
+
+// checkContents checks what the source decides of the manifest.
+func (s *Subject) checkContents() error {
+	m := s.Manifest
+	for _, input := range s.Scene.Inputs {
+		if !slices.ContainsFunc(m.Inputs, func(listed vat.Input) bool { return listed.SHA256 == input.SHA256 }) {
+			return fmt.Errorf("its source reads %q, which is not among its inputs", input.Path)
+		}
+	}
+	if m.Textures.Position != nil && m.Elements != s.Scene.Vertices() {
+		return fmt.Errorf("it has %d elements, and its source %d vertices", m.Elements, s.Scene.Vertices())
+	}
+	wanted := m.Textures.Normal != nil && *cmp.Or(m.Options.Tangents, &s.Scene.NormalMapped) &&
+		slices.ContainsFunc(s.Scene.Parts, func(part scene.Part) bool { return part.Tangents != nil })
+	if stored := m.Textures.Tangent != nil; stored != wanted {
+		return fmt.Errorf("whether it has textures.tangent is %t, and its options and source give %t", stored, wanted)
+	}
+	return nil
+}
+
+// Describes checks that a bake of a model is the bake of this source, on the word of
+// its checksums that the textures are as they were when Stored or the baker checked
+// them. It decodes only the first frame, and costs a fraction of Stored.
+func Describes(ctx context.Context, bake *vat.Bake, source *scene.Scene) error {
+	if err := checkFiles(ctx, bake); err != nil {
+		return err
+	}
+	c, err := newStoredChecker(bake, source)
+	if err != nil {
+		return err
+	}
+	first, err := bake.ReadFrame(0)
+	if err != nil {
+		return err
+	}
+	c.Check(0, first)
+	if err := parallel.For(ctx, bake.Frames(), c.measure); err != nil {
+		return err
+	}
+	report, margin := c.Report(), 0.0
+	if hasBudget(&bake.Manifest) {
+		margin = math.Inf(1) // the blends would tell it, but they are not measured
+	}
+	report.Passed, report.Wrong = report.Failures == 0, nil
+	report.refute(append(c.checkMeasures(true, margin), c.boneErr)...)
+	return report.Err()
+}
+
+// measure is Check without the texels.
+func (c *Checker) measure(index int) error {
+	check, clip := c.startFrame(index)
+	for p, part := range c.Scene.Parts {
+		for v := range part.Vertices {
+			check.reach(part.Offset+v, check.pose.Position(p, v))
+		}
+	}
+	check.reached.slack = c.roundingIn(check.pose)
+	c.finishFrame(check, clip)
+	return nil
+}

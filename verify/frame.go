@@ -1,0 +1,99 @@
+package verify
+
+import (
+	"math"
+
+	"github.com/vatbake/vatbake/bake/vat"
+)
+
+// frameCheck is the comparison of one frame.
+type frameCheck struct {
+	*Subject
+	frameTallies
+	index  int
+	frame  *vat.Frame
+	box    *vat.Bounds
+	pose   *Pose
+	player *playback
+	// reached and values are the boxes round the true positions and offsets.
+	reached, values box
+	relative        bool
+	boneErr         error
+}
+
+// vertex compares everything stored for a vertex, and returns its position
+// and the error of that.
+func (f *frameCheck) vertex(part, vertex int) (got, off Vec) {
+	source := &f.Scene.Parts[part]
+	var want Vertex
+	f.pose.pose(&want, part, vertex-source.Offset)
+
+	f.reach(vertex, want.Position)
+	f.reached.slack = max(f.reached.slack, want.positionErr)
+
+	got, allowed := f.player.position(vertex)
+	off = got.minus(want.Position)
+	allowed += want.positionErr
+	if err := off.length(); f.position.add(err, allowed) {
+		f.position.consider(observation{err, allowed, f.index, vertex, want.Position, got})
+	}
+	f.checkBounds(vertex, want.Position, allowed)
+
+	textures := &f.Manifest.Textures
+	if textures.Normal != nil {
+		column, row := f.Mesh.cell(vertex)
+		x, y, z := f.frame.NormalXYZ(column, row)
+		if want.flat && want.Normal.dot(Vec{x, y, z}) < 0 {
+			want.Normal = want.Normal.times(-1)
+		}
+		f.direction(&f.normal, textures.Normal.Encoding, vertex, want.Normal, want.normalErr, Vec{x, y, z})
+		if textures.Normal.Spare != "" && source.Spare != nil {
+			f.checkSpare(vertex, float64(source.Spare[vertex-source.Offset]), f.frame.Spare(column, row))
+		}
+	}
+	if textures.Tangent != nil && source.Tangents != nil {
+		stored := vecOf(f.frame.Tangent(f.Mesh.cell(vertex)))
+		f.direction(&f.tangent, textures.Tangent.Encoding, vertex, want.Tangent, want.tangentErr, stored)
+	}
+	return got, off
+}
+
+func (f *frameCheck) reach(vertex int, position Vec) {
+	if f.reached.add(position); f.relative {
+		f.values.add(position.minus(vecAt(f.Mesh.Positions, 3, vertex)))
+	}
+}
+
+func (f *frameCheck) direction(t *tally, encoding vat.Encoding, vertex int, want Vec, wantErr float64, stored Vec) {
+	// With this much rounding (30 degrees) the transform has all but erased the
+	// direction, and only NaN is wrong.
+	const undefinedErr = 0.5
+	if wantErr > undefinedErr && !math.IsNaN(stored.taxicab()) {
+		t.undefined++
+		return
+	}
+	got := stored.times(1 / stored.length())
+	allowed := directionStep(encoding, want.Z, wantErr) + 2*wantErr
+	if err := got.minus(want).length(); t.add(err, allowed) {
+		t.consider(observation{err, allowed, f.index, vertex, want, got})
+	}
+}
+
+func (f *frameCheck) checkSpare(vertex int, want, got float64) {
+	const allowed = byteStep/2 + 2*ulp
+	if err := math.Abs(got - want); f.spare.add(err, allowed) {
+		f.spare.consider(observation{err, allowed, f.index, vertex, Vec{X: want}, Vec{X: got}})
+	}
+}
+
+// checkBounds records only failures: engines cull by these bounds.
+func (f *frameCheck) checkBounds(vertex int, p Vec, allowed float64) {
+	low, high := &f.box.Min, &f.box.Max
+	if p.X >= low[0] && p.Y >= low[1] && p.Z >= low[2] && p.X <= high[0] && p.Y <= high[1] && p.Z <= high[2] {
+		return
+	}
+	nearest := p.clampedTo(f.box)
+	if err := nearest.minus(p).length(); err > allowed && f.bounds.add(err, allowed) {
+		f.bounds.consider(observation{err, allowed, f.index, vertex, p, nearest})
+	}
+}
