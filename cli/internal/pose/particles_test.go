@@ -21,7 +21,7 @@ func drifting(t *testing.T, encoding vat.Encoding, change func(*vat.ParticleOpti
 	return must(playback.Open(dir))(t)
 }
 
-func TestParticlesDriftAndFadeOut(t *testing.T) {
+func TestParticlesDrift(t *testing.T) {
 	for _, encoding := range vat.RolePosition.Encodings() {
 		b := drifting(t, encoding, func(o *vat.ParticleOptions) { o.Count, o.Grid, o.Spacing, o.Shape = 3, [2]int{1, 3}, 2, vat.ShapeNone })
 		p := posed(t, b, "", 2.25)[0]
@@ -30,7 +30,7 @@ func TestParticlesDriftAndFadeOut(t *testing.T) {
 			wantNear(t, string(encoding), vector{at[0], math.Hypot(at[1], at[2])}, vector{2.25, 2 * math.Abs(float64(n-1))}, stepOf(b))
 			wantNear(t, "age", vector{float64(p.ages[n])}, vector{2.25}, b.MaxAge/math.MaxUint8)
 		}
-		if r := written(t, b.Dir, Options{Time: 4}); r.Points != 0 || r.Hidden != 3 || len(r.Warnings) != 1 {
+		if r := written(t, b.Dir, Options{Time: 4}); r.Points != 3 || r.Hidden != 0 || len(r.Warnings) != 0 {
 			t.Errorf("at the greatest age: %+v", r)
 		}
 	}
@@ -61,15 +61,12 @@ func TestReleasedParticles(t *testing.T) {
 	b := must(playback.Open(testenv.Path(t, "testdata", "v1", "particles")))(t)
 	frame := must(b.ReadFrame(3))(t)
 	for _, output := range []string{"a.obj", "a.ply"} {
-		got, next := load(t, written(t, b.Dir, Options{Time: 0.1, Output: output}).File)[0].Position, 0
-		for n := range b.Elements {
-			if age, _ := frame.Age(n, 0); age < 1 {
-				wantNear(t, output, vectorAt(got, next), frame.Position(n, 0), 0x1p-19) // a float32 step at the cone's length
-				next++
-			}
+		got := load(t, written(t, b.Dir, Options{Time: 0.1, Output: output}).File)[0].Position
+		if len(got) != 3*b.Elements {
+			t.Fatalf("%s has %d points, want %d", output, len(got)/3, b.Elements)
 		}
-		if next == 0 || 3*next != len(got) {
-			t.Errorf("%s has %d points, want %d", output, len(got)/3, next)
+		for n := range b.Elements {
+			wantNear(t, output, vectorAt(got, n), frame.Position(n, 0), 0x1p-19) // a float32 step at the cone's length
 		}
 	}
 }

@@ -141,7 +141,7 @@ func newReport(m *moment, o Options, pieces []*piece, size int) *Report {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("clip %q ends at %.4g s, so the file holds its last frame", m.clip.Name, m.clip.Duration))
 	}
 	if r.Vertices == 0 {
-		r.Warnings = append(r.Warnings, "players show nothing at that moment, as all is hidden or at its greatest age, so the file is empty; try another ‹time›")
+		r.Warnings = append(r.Warnings, "players show nothing at that moment, as all is hidden, so the file is empty; try another ‹time›")
 	}
 	return r
 }
