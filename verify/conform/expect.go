@@ -1,7 +1,6 @@
 package conform
 
 import (
-	"bufio"
 	"io"
 	"regexp"
 	"slices"
@@ -26,24 +25,35 @@ type expectation struct {
 // for any text, then optional words that limit it to some adapters. Each word
 // must be the adapter's backend or part of its name. # starts a comment.
 func ReadExpectations(r io.Reader) (*Expectations, error) {
+	// Room for a thousand entries and their comments, and small enough for any
+	// of them to compile as a pattern.
+	const mostBytes = 256 << 10
+	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), mostBytes+1))
+	if err != nil {
+		return nil, fault.Input.Wrap(err)
+	}
+	if len(data) > mostBytes {
+		return nil, fault.Input.Errorf("a list of known failures has at most %d bytes; * in an id covers many cases", mostBytes)
+	}
 	var list Expectations
-	lines := bufio.NewScanner(text.NewReader(r))
-	for number := 1; lines.Scan(); number++ {
-		line, _, _ := strings.Cut(lines.Text(), "#")
+	for i, line := range lineEnd.Split(string(data), -1) {
+		line, _, _ = strings.Cut(line, "#")
 		words := strings.Fields(strings.ToLower(line))
 		if len(words) == 0 {
 			continue
 		}
 		if !globCharacters.MatchString(words[0]) {
-			return nil, fault.Input.Errorf("line %d: %q is not a case id; write one id a line, such as int/div-zero", number, words[0])
+			return nil, fault.Input.Errorf("line %d: %q is not a case id; write one id a line, such as int/div-zero", i+1, words[0])
+		}
+		if slices.ContainsFunc(allCases(), func(c testCase) bool { return slices.Contains(words[1:], c.ID) }) {
+			return nil, fault.Input.Errorf("line %d has several case ids; write one id a line", i+1)
 		}
 		list.entries = append(list.entries, expectation{words[0], compileGlob(words[0]), words[1:]})
 	}
-	if err := lines.Err(); err != nil {
-		return nil, fault.Input.Wrap(err)
-	}
 	return &list, nil
 }
+
+var lineEnd = regexp.MustCompile(`\r\n?|\n`)
 
 // Mark sets ExpectedFailure on every result that the list names.
 func (e *Expectations) Mark(report *Report) {

@@ -7,6 +7,7 @@ package conform
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"strings"
 
@@ -17,6 +18,8 @@ import (
 const (
 	reportFormat  = "vatbake-conform"
 	reportVersion = 1
+	// mostAdapters bounds a comparison, which has a cell for each adapter in every row.
+	mostAdapters = 256
 )
 
 // Report is the outcome of one run. Its JSON form is stable.
@@ -133,14 +136,23 @@ func (a AdapterReport) trust(kernelCases int) Trust {
 // ReadReport decodes a report from JSON and checks its structure.
 func ReadReport(r io.Reader) (*Report, error) {
 	var report Report
-	if err := json.NewDecoder(text.NewReader(r)).Decode(&report); err != nil {
+	decoder := json.NewDecoder(text.NewReader(r))
+	switch err := decoder.Decode(&report); {
+	case errors.Is(err, io.EOF):
+		return nil, fault.Input.Errorf("the report is empty; `vatbake conform ‹json›` prints one")
+	case err != nil:
 		return nil, fault.Input.Errorf("not a report from `vatbake conform ‹json›`: %w", err)
+	case decoder.More():
+		return nil, fault.Input.Errorf("more text follows the report; keep each report in a file of its own")
 	}
 	if report.Version > reportVersion {
 		return nil, fault.Input.Errorf("the report has version %d, and this program reads up to %d", report.Version, reportVersion)
 	}
 	if len(report.Adapters) == 0 {
 		return nil, fault.Input.Errorf("not a report from `vatbake conform ‹json›`: it lists no adapters")
+	}
+	if len(report.Adapters) > mostAdapters {
+		return nil, fault.Input.Errorf("the report lists %d adapters, and the limit is %d", len(report.Adapters), mostAdapters)
 	}
 	for _, adapter := range report.Adapters {
 		if err := adapter.validate(); err != nil {

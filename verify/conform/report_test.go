@@ -41,7 +41,7 @@ func TestPatterns(t *testing.T) {
 }
 
 func TestExpectationsMatchWholeIDsAndAdapters(t *testing.T) {
-	list, err := ReadExpectations(strings.NewReader("# known\r\nint/rem\nloop/* LLVMpipe gl # the cap\n\nint/typo\n"))
+	list, err := ReadExpectations(strings.NewReader("# known\r\n# failures\rint/rem\nloop/* LLVMpipe gl # the cap\n\nint/typo\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,8 +60,10 @@ func TestExpectationsMatchWholeIDsAndAdapters(t *testing.T) {
 	if unknown := list.Unknown(); !slices.Equal(unknown, []string{"int/typo"}) {
 		t.Errorf("unknown ids: %v", unknown)
 	}
-	if _, err := ReadExpectations(strings.NewReader("int/add\n{\"json\": 1}")); err == nil || !strings.Contains(err.Error(), "line 2") {
-		t.Errorf("a bad line gives %v", err)
+	for _, line := range []string{`{"json": 1}`, "int/div-zero int/rem-zero"} {
+		if _, err := ReadExpectations(strings.NewReader("int/add\r\n" + line)); err == nil || !strings.Contains(err.Error(), "line 2") {
+			t.Errorf("%s gives %v", line, err)
+		}
 	}
 }
 
@@ -86,6 +88,8 @@ func TestReadReportRefusesOtherFiles(t *testing.T) {
 	for _, text := range []string{
 		"", "[]", "{}", "null", `{"adapters": [null]}`, `{"adapters": [{"cases": [{"id": "a", "verdict": "maybe"}]}]}`,
 		`{"adapters": [{"cases": [{"id": "a", "verdict": "pass"}, {"id": "a", "verdict": "fail"}]}]}`,
+		strings.Repeat(`{"adapters": [{"cases": [{"id": "a", "verdict": "pass"}]}]}`, 2),
+		`{"adapters": [` + strings.Repeat(`{"cases": [{"id": "a", "verdict": "pass"}]},`, mostAdapters) + `{"cases": [{"id": "a", "verdict": "pass"}]}]}`,
 		`{"version": 2, "adapters": [{"cases": [{"id": "a", "verdict": "pass"}]}]}`,
 	} {
 		if _, err := ReadReport(strings.NewReader(text)); err == nil || fault.KindOf(err) != fault.Input {

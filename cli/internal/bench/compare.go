@@ -90,13 +90,16 @@ func (c *Comparison) add(sweeps []*Sweep) {
 	first := sweeps[0]
 	kernel := &ComparedKernel{Name: first.Name}
 	best := make([]float64, len(sweeps))
+	ranked := make([]map[wgsl.Shape]*Candidate, len(sweeps))
 	for i, sweep := range sweeps {
+		ranked[i] = map[wgsl.Shape]*Candidate{}
 		for _, candidate := range sweep.Ranked() {
+			ranked[i][candidate.Workgroup] = candidate
 			best[i] = max(best[i], 1/stats.Median(sweep.itemTimes(candidate)).Median)
 		}
 	}
 	for _, candidate := range first.Ranked() {
-		if shape := compareShape(sweeps, best, candidate.Workgroup); shape != nil {
+		if shape := compareShape(sweeps, ranked, best, candidate.Workgroup); shape != nil {
 			kernel.Shapes = append(kernel.Shapes, shape)
 		}
 	}
@@ -117,11 +120,11 @@ func (c *Comparison) add(sweeps []*Sweep) {
 
 // compareShape returns nil unless every sweep ranked the shape. best has the
 // highest rate of each.
-func compareShape(sweeps []*Sweep, best []float64, workgroup wgsl.Shape) *ComparedShape {
+func compareShape(sweeps []*Sweep, ranked []map[wgsl.Shape]*Candidate, best []float64, workgroup wgsl.Shape) *ComparedShape {
 	shape := &ComparedShape{Workgroup: workgroup}
 	var firstTimes []float64
 	for i, sweep := range sweeps {
-		candidate := Find(sweep.Candidates, workgroup)
+		candidate := ranked[i][workgroup]
 		if candidate == nil {
 			return nil
 		}

@@ -64,6 +64,7 @@ func TestCompareRefusesWhatItCannotUse(t *testing.T) {
 		{edited(`"elements":1`, `"elements":0`), "no load"},
 		{edited(`"candidates":[`, `"candidates":[null,`), "no workgroup"},
 		{edited(`"candidates":[`, `"candidates":[{"workgroup":"4","verified":true},`), "no usable samples"},
+		{edited(`"candidates":[`, `"candidates":[{"workgroup":"8"},`), "twice"},
 		{edited(`[0.99`, `[0`), "no usable samples"},
 		{edited(`"verified":true`, `"verified":false`), "in common"},
 		{reportText(t, Pose, 1, map[int]float64{8: 1}), "in common"},

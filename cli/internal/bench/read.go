@@ -36,10 +36,15 @@ func (r *Report) validate() error {
 		if sweep == nil || sweep.Load.Elements < 1 || sweep.Load.Frames < 1 {
 			return errors.New("a kernel has no load")
 		}
+		seen := map[wgsl.Shape]bool{}
 		for _, c := range sweep.Candidates {
 			if c == nil || c.Workgroup == (wgsl.Shape{}) {
 				return fmt.Errorf("a candidate of %q has no workgroup", sweep.Name)
 			}
+			if seen[c.Workgroup] {
+				return fmt.Errorf("%q lists %s twice", sweep.Name, c.Workgroup)
+			}
+			seen[c.Workgroup] = true
 			if !c.Verified {
 				c.Timing = nil
 			} else if c.Timing == nil || len(c.Samples) == 0 || slices.ContainsFunc(c.Samples, implausible) {
