@@ -71,7 +71,7 @@ func (o *bakeOptions) run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	bar := newProgressBar(t, "vertex-frames")
-	run := batch.Batch{Job: job, All: all, Force: o.force, Device: opener.wait, Progress: bar.update, Done: func(result *batch.Result) {
+	run := batch.Batch{Job: job, All: all, Force: o.force, Device: opener.wait, Replace: opener.replace, Progress: bar.update, Done: func(result *batch.Result) {
 		bar.clear()
 		result.Error = withFlags(result.Error)
 		o.printResult(t, result, len(models) == 1)

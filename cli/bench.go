@@ -13,6 +13,7 @@ import (
 	"github.com/vatbake/vatbake/cli/internal/bench/chart"
 	"github.com/vatbake/vatbake/cli/internal/keep"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/text"
 	"github.com/vatbake/vatbake/wgsl"
 )
@@ -67,14 +68,12 @@ func (o *benchOptions) run(ctx context.Context, t *terminal) error {
 			return err
 		}
 	}
-	device, err := openDevice("bench", o.adapter)
-	if err != nil {
-		return err
-	}
-	bar := newProgressBar(t, "")
-	options.Progress = bar.step
-	report, err := bench.Run(ctx, device, options)
-	bar.clear()
+	report, err := onGPU(t, "bench", o.adapter, func(device *gpu.Device) (*bench.Report, error) {
+		bar := newProgressBar(t, "")
+		defer bar.clear()
+		options.Progress = bar.step
+		return bench.Run(ctx, device, options)
+	})
 	if err != nil {
 		return err
 	}
@@ -189,7 +188,7 @@ func (o *benchOptions) runCompare(t *terminal) error {
 		return t.printJSON(comparison)
 	}
 	for i, report := range comparison.Reports {
-		t.say("#%d  %s: %s", i+1, report.File, report.Adapter)
+		t.say("#%d  %s: %s", i+1, report.File, text.Printable(report.Adapter, ' ', ""))
 	}
 	for _, kernel := range comparison.Kernels {
 		t.say("\n%s, in %s a second", kernel.Name, kernel.Name.Unit())

@@ -105,7 +105,7 @@ func (o *conformOptions) runCases(ctx context.Context, t *terminal, cases []conf
 		return fault.Input.Errorf("conform tests WebGPU adapters, so it cannot use --adapter cpu")
 	}
 	if _, err := gpu.Select(o.adapter); err != nil {
-		return withDriverAdvice(err)
+		return err
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -93,36 +93,52 @@ var (
 	sizeUnits   = map[string]float64{
 		"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30,
 	}
-	quantitySyntax = regexp.MustCompile(`^([0-9.]+(?:e[-+]?[0-9]+)?) ?(.*)$`)
+	quantitySyntax = regexp.MustCompile(`^\+?([0-9.,_]+(?:e[-+]?[0-9]+)?) ?(.*)$`)
 )
 
-// parseQuantity reads a number of 0 or more, with one of the units.
-func parseQuantity(text string, units map[string]float64) (float64, bool) {
-	match := quantitySyntax.FindStringSubmatch(strings.ToLower(text))
-	if match == nil {
-		return 0, false
+// amount reads a number of 0 or more, with one of the units. A flag with no
+// default that was not given is 0.
+func (v *typed) amount(units map[string]float64, expected string) (float64, error) {
+	match := quantitySyntax.FindStringSubmatch(strings.ToLower(strings.TrimSpace(v.text)))
+	if match == nil || units[match[2]] == 0 {
+		return 0, v.isNot(expected)
 	}
-	number, err := strconv.ParseFloat(match[1], 64)
-	return number * units[match[2]], err == nil && units[match[2]] > 0
+	number, err := parseDecimal(match[1])
+	if err != nil {
+		return 0, fault.Input.Errorf("--%s %q %w", v.flag, v.text, err)
+	}
+	return number * units[match[2]], nil
 }
 
-// quantity reads a positive number with a unit. A flag that was not given is 0.
+// quantity is an amount above 0.
 func (v *typed) quantity(units map[string]float64, expected string) (float64, error) {
-	if number, ok := parseQuantity(v.text, units); ok && number > 0 {
-		return number, nil
+	number, err := v.amount(units, expected)
+	if err == nil && number == 0 {
+		err = v.isNot(expected)
 	}
-	return 0, v.isNot(expected)
+	return number, err
 }
 
-// seconds reads a time of 0 or more. A flag with no default that was not given is 0.
+// seconds reads a time of 0 or more.
 func (v *typed) seconds() (float64, error) {
 	if duration, err := time.ParseDuration(strings.ToLower(v.text)); err == nil && duration >= 0 {
 		return duration.Seconds(), nil
 	}
-	if number, ok := parseQuantity(strings.TrimPrefix(v.text, "+"), timeUnits); ok {
-		return number, nil
+	return v.amount(timeUnits, "a time of 0 or more, such as 0.5 (seconds), 0.5s, 500ms or 2m")
+}
+
+// sides reads WxH, or one side for both. It returns zeros unless both are above 0.
+func (v *typed) sides() (width, height int) {
+	first, second, both := strings.Cut(strings.ToLower(v.text), "x")
+	if !both {
+		second = first
 	}
-	return 0, v.isNot("a time of 0 or more, such as 0.5 (seconds), 0.5s, 500ms or 2m")
+	width, widthErr := parseWhole(first)
+	height, heightErr := parseWhole(second)
+	if widthErr != nil || heightErr != nil || min(width, height) < 1 {
+		return 0, 0
+	}
+	return width, height
 }
 
 // duration cuts off at 30 years: ten times more would overflow.
@@ -133,7 +149,7 @@ func duration(seconds float64) time.Duration {
 // numbers reads a list with commas. It returns nil unless all of it is numbers.
 func (v *typed) numbers() (numbers []float64) {
 	for text := range strings.SplitSeq(v.text, ",") {
-		number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		number, err := parseDecimal(text)
 		if err != nil {
 			return nil
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"text/tabwriter"
 	"unicode"
 
@@ -13,11 +14,11 @@ import (
 // terminal is where a command prints. As a writer, it is stdout.
 type terminal struct {
 	stdout, stderr io.Writer
-	written        bool // to stdout
+	written        atomic.Bool // to stdout
 }
 
 func (t *terminal) Write(data []byte) (int, error) {
-	t.written = true
+	t.written.Store(true)
 	return t.stdout.Write(data)
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/vatbake/vatbake/bake"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/gpu"
 )
 
 type particlesOptions struct {
@@ -66,7 +66,7 @@ func particlesCommand() *cli.Command {
 // complete reads the flags that the simulation does not take as they are.
 func (o *particlesOptions) complete(s *vat.ParticleOptions) error {
 	if o.ply.given {
-		frame, err := strconv.Atoi(o.ply.text)
+		frame, err := parseWhole(o.ply.text)
 		if strings.EqualFold(o.ply.text, lastFrame) {
 			frame = s.Frames - 1
 		} else if err != nil {
@@ -86,16 +86,12 @@ func (o *particlesOptions) complete(s *vat.ParticleOptions) error {
 // lastFrame is the value of a --ply that was given none.
 const lastFrame = "last"
 
-var gridSyntax = regexp.MustCompile(`^([1-9]\d{0,8})[xX]([1-9]\d{0,8})$`)
-
 // startOnGrid reads --grid, and the defaults that depend on it.
 func (o *particlesOptions) startOnGrid(s *vat.ParticleOptions) error {
-	match := gridSyntax.FindStringSubmatch(o.grid.text)
-	if match == nil {
+	const longestSide = 999_999_999 // so that the product fits
+	s.Grid[0], s.Grid[1] = o.grid.sides()
+	if s.Grid[0] == 0 || max(s.Grid[0], s.Grid[1]) > longestSide || !strings.ContainsAny(o.grid.text, "xX") {
 		return o.grid.isNot("columns by rows, such as 100x50")
-	}
-	for i, digits := range match[1:] {
-		s.Grid[i], _ = strconv.Atoi(digits) // the syntax leaves no way to fail
 	}
 	if !o.gave("count") {
 		s.Count = s.Grid[0] * s.Grid[1]
@@ -130,14 +126,12 @@ func (o *particlesOptions) run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	opener := newOpener(t, o.adapter, vat.KindParticles, shape)
-	device, shapes, err := opener.wait()
-	if err != nil {
-		return err
-	}
-	bar := newProgressBar(t, "particle-steps")
-	job.Progress = bar.count
-	report, err := bake.Particles(ctx, device, job, shapes)
-	bar.clear()
+	report, err := useDevice(opener, func(device *gpu.Device, shapes bake.Workgroups) (*bake.Report, error) {
+		bar := newProgressBar(t, "particle-steps")
+		defer bar.clear()
+		job.Progress = bar.count
+		return bake.Particles(ctx, device, job, shapes)
+	})
 	if report == nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/vatbake/vatbake/cli/internal/preview"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/gpu"
 )
 
 type previewOptions struct {
@@ -71,13 +71,11 @@ func (o *previewOptions) run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	t.warn(worded(prepared.Warnings)...)
-	device, err := openDevice("preview", o.adapter)
-	if err != nil {
-		return err
-	}
-	bar := newProgressBar(t, "pictures")
-	report, err := prepared.Write(ctx, device, bar.count)
-	bar.clear()
+	report, err := onGPU(t, "preview", o.adapter, func(device *gpu.Device) (*preview.Report, error) {
+		bar := newProgressBar(t, "pictures")
+		defer bar.clear()
+		return prepared.Write(ctx, device, bar.count)
+	})
 	if err != nil {
 		return err
 	}
@@ -113,13 +111,7 @@ func (o *previewOptions) complete() (preview.Options, error) {
 }
 
 func (v *typed) pixels() (width, height int, err error) {
-	first, second, both := strings.Cut(strings.ToLower(v.text), "x")
-	if !both {
-		second = first
-	}
-	width, widthErr := strconv.Atoi(first)
-	height, heightErr := strconv.Atoi(second)
-	if widthErr != nil || heightErr != nil || min(width, height) < 1 {
+	if width, height = v.sides(); width == 0 {
 		return 0, 0, v.isNot("a size in pixels such as 640x480 or 512")
 	}
 	return width, height, nil

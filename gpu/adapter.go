@@ -93,10 +93,15 @@ func best(adapters []Adapter, selector string) (Adapter, bool) {
 	if len(adapters) == 0 {
 		return Adapter{}, false
 	}
+	return slices.MinFunc(adapters, byPreference), true
+}
+
+// Ranked lists every adapter in the order in which Select prefers them.
+func Ranked() []Adapter { return slices.SortedStableFunc(slices.Values(Adapters()), byPreference) }
+
+func byPreference(a, b Adapter) int {
 	preference := []string{"discrete", "integrated", "unknown", "software"}
-	return slices.MinFunc(adapters, func(a, b Adapter) int {
-		return slices.Index(preference, a.Type) - slices.Index(preference, b.Type)
-	}), true
+	return slices.Index(preference, a.Type) - slices.Index(preference, b.Type)
 }
 
 // Matches reports whether a selector, as Select takes it, covers the adapter.
@@ -160,10 +165,9 @@ func describe(native *wgpu.Adapter) Adapter {
 	return adapter
 }
 
-// usableLimits returns the adapter's limits in a form that RequestDevice accepts.
+// usableLimits returns the adapter's limits in a form that requestDevice can ask for.
 func usableLimits(native *wgpu.Adapter) wgpu.Limits {
 	limits := native.GetLimits().Limits
-	limits.MaxPushConstantSize = 0 // reads back as garbage
 	// NVIDIA reports the value that also means "use the default".
 	limits.MaxBufferSize = min(limits.MaxBufferSize, math.MaxInt32)
 	limits.MaxStorageBufferBindingSize = min(limits.MaxStorageBufferBindingSize, limits.MaxBufferSize)

@@ -41,7 +41,7 @@ func (a *Arena) create(what string, construct func() error) {
 	}
 	a.device.mu.Lock()
 	defer a.device.mu.Unlock()
-	if err := construct(); err != nil {
+	if err := a.device.call(construct); err != nil {
 		a.err = fmt.Errorf("creating %s on %s: %w", what, a.device.Adapter, err)
 	}
 }

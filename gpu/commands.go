@@ -20,7 +20,7 @@ type Commands struct {
 func (d *Device) Submit(record func(*Commands)) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if err := d.submit(record); err != nil {
+	if err := d.call(func() error { return d.submit(record) }); err != nil {
 		return fmt.Errorf("submitting work to %s: %w", d.Adapter, err)
 	}
 	return nil
@@ -34,12 +34,13 @@ func (d *Device) submit(record func(*Commands)) error {
 	defer encoder.Release()
 	commands := &Commands{device: d, encoder: encoder}
 	record(commands)
+	var finished *wgpu.CommandBuffer
+	commands.do(func() (err error) {
+		finished, err = encoder.Finish(nil)
+		return err
+	})
 	if commands.err != nil {
 		return commands.err
-	}
-	finished, err := encoder.Finish(nil)
-	if err != nil {
-		return err
 	}
 	defer finished.Release()
 	d.queue.Submit(finished)
@@ -53,7 +54,7 @@ func (d *Device) submit(record func(*Commands)) error {
 // do runs one step, unless an earlier one failed.
 func (c *Commands) do(step func() error) {
 	if c.err == nil {
-		c.err = step()
+		c.err = c.device.call(step)
 	}
 }
 

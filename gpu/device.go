@@ -19,6 +19,8 @@ type Device struct {
 	native  *wgpu.Device
 	queue   *wgpu.Queue
 	kernels map[string]*Kernel // by source
+	loss    lossFlag
+	lost    error // what every call gives after a loss
 }
 
 // Open opens the adapter that Select finds. The caller closes the device.
@@ -27,20 +29,18 @@ func Open(selector string) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	descriptor := &wgpu.DeviceDescriptor{RequiredLimits: &wgpu.RequiredLimits{Limits: usableLimits(adapter.native)}}
-	if adapter.Timestamps {
-		descriptor.RequiredFeatures = []wgpu.FeatureName{wgpu.FeatureNameTimestampQuery}
+	native, loss := requestDevice(adapter)
+	if native == nil {
+		return nil, unusable{fmt.Errorf("opening %s failed (set %s=warn for the driver's reason)", adapter, logVariable)}
 	}
-	native, err := adapter.native.RequestDevice(descriptor)
-	if err != nil {
-		return nil, fmt.Errorf("opening %s (set %s=warn for the driver's reason): %w", adapter, logVariable, err)
-	}
-	return &Device{Adapter: adapter, native: native, queue: native.GetQueue(), kernels: map[string]*Kernel{}}, nil
+	return &Device{Adapter: adapter, native: native, queue: native.GetQueue(), kernels: map[string]*Kernel{}, loss: loss}, nil
 }
 
 // Close releases the device and its kernels. Release its arenas first.
 func (d *Device) Close() {
-	_ = d.Wait(context.Background()) // only a cancelled context fails it
+	if d.Wait(context.Background()) != nil {
+		return // releasing a lost device aborts
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, kernel := range d.kernels {
@@ -61,11 +61,8 @@ func (d *Device) Wait(ctx context.Context) error {
 func (d *Device) pollUntil(ctx context.Context, done func(queueEmpty bool) bool) error {
 	const shortestPause, longestPause = 20 * time.Microsecond, time.Millisecond
 	for started := time.Now(); ; {
-		d.mu.Lock()
-		finished := done(d.native.Poll(false, nil))
-		d.mu.Unlock()
-		if finished {
-			return nil
+		if finished, err := d.poll(done); finished || err != nil {
+			return err
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -73,4 +70,14 @@ func (d *Device) pollUntil(ctx context.Context, done func(queueEmpty bool) bool)
 		// A twentieth of the time waited so far bounds the delay that polling adds.
 		time.Sleep(min(max(time.Since(started)/20, shortestPause), longestPause))
 	}
+}
+
+func (d *Device) poll(done func(queueEmpty bool) bool) (finished bool, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	err = d.call(func() error {
+		finished = done(d.native.Poll(false, nil))
+		return nil
+	})
+	return finished, err
 }

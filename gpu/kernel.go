@@ -41,16 +41,19 @@ func (d *Device) kernel(name, source string, code []byte, newModule func() (*wgp
 		return kernel, nil
 	}
 	k := &Kernel{signature: signature{name: name}}
-	module, err := newModule()
-	if err == nil {
+	err := d.compile(func() error {
+		module, err := newModule()
+		if err != nil {
+			return err
+		}
 		defer module.Release()
-		err = k.layOut(d, source, wgpu.ShaderStageCompute, func(layout *wgpu.PipelineLayout) (err error) {
+		return k.layOut(d, source, wgpu.ShaderStageCompute, func(layout *wgpu.PipelineLayout) (err error) {
 			k.pipeline, err = d.native.CreateComputePipeline(&wgpu.ComputePipelineDescriptor{
 				Label: name, Layout: layout, Compute: wgpu.ProgrammableStageDescriptor{Module: module, EntryPoint: "main"},
 			})
 			return err
 		})
-	}
+	})
 	if err != nil {
 		return nil, fmt.Errorf("compiling %s for %s: %w", name, d.Adapter, err)
 	}

@@ -39,7 +39,7 @@ func (a *Arena) Readback(size int) *Readback {
 // Wait returns the buffer's bytes once they have arrived. They are valid until
 // Recycle, or the release of the arena.
 func (r *Readback) Wait(ctx context.Context) (data []byte, err error) {
-	cancelled := r.device.pollUntil(ctx, func(bool) bool {
+	stopped := r.device.pollUntil(ctx, func(bool) bool {
 		switch status := r.status.get(); {
 		case !r.busy:
 			err = errReadbackState
@@ -52,7 +52,7 @@ func (r *Readback) Wait(ctx context.Context) (data []byte, err error) {
 		}
 		return true
 	})
-	return data, errors.Join(cancelled, err)
+	return data, errors.Join(stopped, err)
 }
 
 // Recycle readies the buffer for another Submit, after a successful Wait.
@@ -63,5 +63,5 @@ func (r *Readback) Recycle() error {
 		return errReadbackState
 	}
 	r.busy = false
-	return r.native.Unmap()
+	return r.device.call(r.native.Unmap)
 }

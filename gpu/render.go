@@ -63,9 +63,13 @@ type Pipeline struct {
 
 // Pipeline compiles a render pipeline.
 func (a *Arena) Pipeline(spec PipelineSpec) *Pipeline {
-	p, what := &Pipeline{signature: signature{name: spec.Name}}, "the "+spec.Name+" pipeline"
-	module := own(a, what, func() (*wgpu.ShaderModule, error) { return a.device.module(spec.Name, spec.Source) })
-	a.create(what, func() error {
+	p := &Pipeline{signature: signature{name: spec.Name}}
+	build := func() error {
+		module, err := a.device.module(spec.Name, spec.Source)
+		if err != nil {
+			return err
+		}
+		a.releases = append(a.releases, module.Release)
 		return p.layOut(a.device, spec.Source, wgpu.ShaderStageVertex|wgpu.ShaderStageFragment, func(layout *wgpu.PipelineLayout) error {
 			descriptor, err := spec.descriptor(module, layout)
 			if err != nil {
@@ -76,7 +80,8 @@ func (a *Arena) Pipeline(spec PipelineSpec) *Pipeline {
 			}
 			return err
 		})
-	})
+	}
+	a.create("the "+spec.Name+" pipeline", func() error { return a.device.compile(build) })
 	return p
 }
 

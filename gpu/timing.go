@@ -97,12 +97,9 @@ func (t *Timer) read(ctx context.Context, stamped bool, record func(*Commands)) 
 // pollUntil would show in the measurement.
 func (t *Timer) watch(ctx context.Context) {
 	for ctx.Err() == nil {
-		t.device.mu.Lock()
-		t.device.native.Poll(false, nil)
-		pending := t.readback.status.get() == mapPending
-		t.device.mu.Unlock()
+		arrived, err := t.device.poll(func(bool) bool { return t.readback.status.get() != mapPending })
 		switch {
-		case !pending:
+		case arrived || err != nil:
 			return
 		case t.device.Adapter.Software():
 			time.Sleep(100 * time.Microsecond) // spinning would take a core from the adapter

@@ -39,6 +39,9 @@ type Batch struct {
 	// Device waits for the device, which is nil for the CPU. It is only called
 	// once a model needs it.
 	Device func() (*gpu.Device, bake.Workgroups, error)
+	// Replace, unless nil, reports whether a bake that ended so on a device should
+	// be tried on the one that Device now gives.
+	Replace func(*gpu.Device, error) bool
 	// Done and Progress are called by one goroutine at a time. Progress gets the
 	// share of the batch that is finished, and the vertex-frames baked so far.
 	Done     func(*Result)
@@ -110,12 +113,15 @@ func (b *Batch) one(ctx context.Context, job bake.Job) (*Result, error) {
 		}
 		return result, nil
 	}
-	device, shapes, err := b.Device()
-	if err != nil {
-		return nil, err
+	for {
+		device, shapes, err := b.Device()
+		if err != nil {
+			return nil, err
+		}
+		if result.Report, result.Err = plan.Bake(ctx, device, shapes); b.Replace == nil || !b.Replace(device, result.Err) {
+			return result, nil
+		}
 	}
-	result.Report, result.Err = plan.Bake(ctx, device, shapes)
-	return result, nil
 }
 
 // Verdict returns nil if nothing failed, and otherwise an error of the gravest

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +96,8 @@ func (s *sweeper) admit(ctx context.Context) (verified []*Candidate, err error) 
 			s.Progress(fmt.Sprintf("%s: checking", s.Name), float64(i)/float64(len(shapes)))
 			c.judge(s.trial.Verify(ctx, r.run))
 		}
-		if err := ctx.Err(); err != nil {
+		// The wait fails on a lost device, which is not the fault of a shape.
+		if err := cmp.Or(ctx.Err(), s.device.Wait(ctx)); err != nil {
 			return nil, err
 		}
 		if c.Verified {
