@@ -33,7 +33,7 @@ func surviving(ctx context.Context, run func(context.Context) error) error {
 	}
 	cancel()
 	select {
-	case <-done:
+	case <-done: //nolint:errcheck // it only tells of the cancellation
 	case <-time.After(crashGrace):
 	}
 	return fault.System.Errorf("%w, or its driver crashed", gpu.ErrLost)
