@@ -24,10 +24,16 @@ type blendSearch struct {
 	excuses        []float64 // how far each vertex jumps, or nil
 }
 
-// suspect is a vertex, with its errors at both ends of some time.
-type suspect struct {
-	vertex      int // among the meter's
-	first, last Vec
+// suspects are vertices, with their errors at both ends of some time.
+type suspects struct {
+	vertices    []int // among the meter's; nil stands for all
+	first, last []Vec
+	most        []float64 // that each error may reach in between
+}
+
+func (s *suspects) add(vertex int, first, last Vec, most float64) {
+	s.vertices, s.most = append(s.vertices, vertex), append(s.most, most)
+	s.first, s.last = append(s.first, first), append(s.last, last)
 }
 
 func (s *blendSearch) run() {
@@ -41,14 +47,14 @@ func (s *blendSearch) run() {
 	for i, piece := range s.pieces {
 		last := s.later.errors
 		if i < len(s.pieces)-1 {
-			pose := s.pose(piece.end)
+			pose, mix := s.pose(piece.end), s.mix(piece.end)
 			last = make([]Vec, len(first))
 			for k := range last {
-				last[k] = s.errorAt(pose, piece.end, k)
+				last[k] = s.errorAt(pose, piece.end, mix, k)
 			}
 		}
 		if !piece.jump {
-			s.halve(piece.start, piece.end, len(first), func(k int) suspect { return suspect{k, first[k], last[k]} }, 0)
+			s.halve(piece.start, piece.end, &suspects{first: first, last: last}, 0)
 		}
 		first = last
 	}
@@ -95,11 +101,13 @@ func (s *blendSearch) size(err Vec, k int) float64 {
 }
 
 // errorAt returns the played position less the true one, and keeps the worst.
-func (s *blendSearch) errorAt(pose *Pose, time float64, k int) Vec {
+func (s *blendSearch) errorAt(pose *Pose, time, mix float64, k int) Vec {
 	at, a := s.meter.vertices[k], s.earlier.positions[k]
-	err := a.plus(s.later.positions[k].minus(a).times(s.mix(time))).minus(pose.Position(int(at.part), int(at.vertex)))
-	if size := s.size(err, k); size > s.worst.err {
-		s.worst = *s.observed(size, time, k)
+	err := a.plus(s.later.positions[k].minus(a).times(mix)).minus(pose.Position(int(at.part), int(at.vertex)))
+	if err.dot(err) > s.worst.err*s.worst.err {
+		if size := s.size(err, k); size > s.worst.err {
+			s.worst = *s.observed(size, time, k)
+		}
 	}
 	return err
 }
@@ -108,30 +116,42 @@ func (s *blendSearch) errorAt(pose *Pose, time float64, k int) Vec {
 // vertices that may yet have the clip's worst error there. An error that bows out
 // from its chord by some distance does so by a quarter of that in each half; twice
 // that is allowed for.
-func (s *blendSearch) halve(start, end float64, count int, suspectAt func(i int) suspect, depth int) {
-	type bowed struct {
-		suspect
-		most float64
+func (s *blendSearch) halve(start, end float64, whole *suspects, depth int) {
+	toBeat := max(s.known, s.worst.err)
+	if whole.vertices != nil && slices.Max(whole.most) <= toBeat || depth > mostHalvings {
+		return
 	}
 	middle := (start + end) / 2
-	pose := s.pose(middle)
-	var halves [2][]bowed
-	for i := range count {
-		whole := suspectAt(i)
-		k := whole.vertex
-		err := s.errorAt(pose, middle, k)
-		bow, size := err.minus(whole.first.plus(whole.last).times(0.5)).length(), s.size(err, k)
-		for side, half := range [2]suspect{{k, whole.first, err}, {k, err, whole.last}} {
-			seen := max(size, s.size([2]Vec{whole.first, whole.last}[side], k))
-			if most := seen + bow/2; most > max(s.known, s.worst.err) && bow/2 > blendPrecision*seen {
-				halves[side] = append(halves[side], bowed{half, most})
+	pose, mix := s.pose(middle), s.mix(middle)
+	var early, late suspects
+	for i, first := range whole.first {
+		k, last := i, whole.last[i]
+		if whole.vertices != nil {
+			if k = whole.vertices[i]; whole.most[i] <= toBeat {
+				continue
 			}
 		}
-	}
-	for side, ends := range [2][2]float64{{start, middle}, {middle, end}} {
-		left := slices.DeleteFunc(halves[side], func(b bowed) bool { return b.most <= s.worst.err })
-		if len(left) > 0 && depth < mostHalvings {
-			s.halve(ends[0], ends[1], len(left), func(i int) suspect { return left[i].suspect }, depth+1)
+		err := s.errorAt(pose, middle, mix, k)
+		if s.worst.err > toBeat {
+			toBeat = s.worst.err
 		}
+		// Most vertices end here, for one square root.
+		margin := err.minus(first.plus(last).times(0.5)).length() / 2
+		if room := toBeat - margin; room > 0 && err.dot(err) <= room*room && first.dot(first) <= room*room && last.dot(last) <= room*room {
+			continue
+		}
+		size := s.size(err, k)
+		if seen := max(size, s.size(first, k)); seen+margin > toBeat && margin > blendPrecision*seen {
+			early.add(k, first, err, seen+margin)
+		}
+		if seen := max(size, s.size(last, k)); seen+margin > toBeat && margin > blendPrecision*seen {
+			late.add(k, err, last, seen+margin)
+		}
+	}
+	if early.vertices != nil {
+		s.halve(start, middle, &early, depth+1)
+	}
+	if late.vertices != nil {
+		s.halve(middle, end, &late, depth+1)
 	}
 }
