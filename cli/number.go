@@ -43,7 +43,7 @@ func parseDecimal(text string) (float64, error) {
 	return number, nil
 }
 
-// wholeDigits reads a whole number in base ten, and spells it plainly.
+// wholeDigits reads a whole number, and spells it plainly. A leading zero means nothing.
 func wholeDigits(text string) (string, error) {
 	text = strings.TrimSpace(text)
 	if thousands.MatchString(text) {
@@ -54,6 +54,9 @@ func wholeDigits(text string) (string, error) {
 	}
 	if match := wholeSyntax.FindStringSubmatch(strings.ReplaceAll(text, "_", "")); match != nil {
 		return strings.TrimPrefix(match[1], "+") + match[2], nil
+	}
+	if number, err := strconv.ParseUint(text, 0, 64); err == nil { // names its base, as 0xff does
+		return strconv.FormatUint(number, 10), nil
 	}
 	const exactBelow = 1 << 53
 	if number, err := parseDecimal(text); err == nil && number == math.Trunc(number) && math.Abs(number) < exactBelow {
