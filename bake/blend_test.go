@@ -117,7 +117,7 @@ func TestAVisibleErrorBetweenFramesIsWarnedAbout(t *testing.T) {
 		if got := float64(report.Verify.Blend.WorstMM); math.Abs(got-sagitta) > 0.01 {
 			t.Errorf("at %v fps the figure is %g mm, not %g", fps, got, sagitta)
 		}
-		if warned := strings.Contains(fmt.Sprint(report.Warnings), "raise ‹fps›, or let ‹maxError›"); warned != want {
+		if warned := strings.Contains(fmt.Sprint(report.Warnings), "raise ‹fps›, or let ‹maxError› 7mm"); warned != want {
 			t.Errorf("at %v fps the warnings are %q", fps, report.Warnings)
 		}
 	}

@@ -62,6 +62,7 @@ type Plan struct {
 	order    mesh.Order
 	loadTime time.Duration
 	hooks    kernel.Hooks
+	damage   error // what Unchanged found wrong with the earlier bake
 }
 
 // Prepare loads and plans a job. It needs no GPU, so it can run while one opens.

@@ -32,7 +32,7 @@ func (p *Plan) Unchanged(ctx context.Context) *Report {
 		}
 		report.FileBytes += info.Size()
 	}
-	if verify.Describes(ctx, stored, p.order.Model.Scene) != nil {
+	if p.damage = verify.Describes(ctx, stored, p.order.Model.Scene); p.damage != nil {
 		return nil
 	}
 	return report
@@ -51,11 +51,17 @@ func (p *Plan) asksFor(stored *vat.Manifest) bool {
 	return bytes.Equal(a, b)
 }
 
-// replacementWarnings tells of another model's bake that has this one's name.
+// replacementWarnings tells what the user may not expect to lose with the earlier bake of this name.
 func (p *Plan) replacementWarnings() []string {
 	earlier, err := vat.Open(p.manifestPath())
-	if err != nil || len(earlier.Inputs) == 0 || earlier.Inputs[0].File == p.order.Inputs[0].File || earlier.Inputs[0].SHA256 == p.order.Inputs[0].SHA256 {
-		return nil
+	switch {
+	case err != nil || len(earlier.Inputs) == 0:
+	case earlier.Inputs[0].File != p.order.Inputs[0].File && earlier.Inputs[0].SHA256 != p.order.Inputs[0].SHA256:
+		return []string{fmt.Sprintf("this replaces the bake of another file of the same name, %s; bake both in one command to keep both", earlier.Inputs[0].File)}
+	case p.damage != nil:
+		return []string{fmt.Sprintf("the earlier bake was edited or damaged, so it is replaced (%v)", p.damage)}
+	case earlier.Options.Engine != "" && p.order.Request.Engine == "":
+		return []string{fmt.Sprintf("the earlier bake had a player and this one has none; add ‹engine› %s to keep it", earlier.Options.Engine)}
 	}
-	return []string{fmt.Sprintf("this replaces the bake of another file of the same name, %s; bake both in one command to keep both", earlier.Inputs[0].File)}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/text"
 )
 
 // optionalFlag is a flag whose value may be left out, and is then bare.
@@ -34,6 +36,7 @@ var (
 // them out for the parser. That stops at the first file name, takes whatever
 // follows a flag for its value, and reads numbers as Go source.
 type commandLine struct {
+	command      string
 	known        map[string]cli.Flag // by every name
 	rest         []string            // not yet read
 	flags, names []string
@@ -43,7 +46,7 @@ type commandLine struct {
 }
 
 func readCommandLine(command *cli.Command, args []string) *commandLine {
-	c := &commandLine{known: map[string]cli.Flag{}, rest: args, values: map[string]string{}}
+	c := &commandLine{command: command.Name, known: map[string]cli.Flag{}, rest: args, values: map[string]string{}}
 	for _, flag := range command.Flags {
 		for _, name := range flag.Names() {
 			c.known[name] = flag
@@ -56,7 +59,7 @@ func readCommandLine(command *cli.Command, args []string) *commandLine {
 			c.names, c.err = append(c.names, path), cmp.Or(c.err, err)
 		case arg == "--":
 			onlyNames = true
-		case arg == "--help" || arg == "-h":
+		case slices.Contains([]string{"--help", "-help", "-h", "--h"}, arg):
 			return &commandLine{flags: []string{arg}}
 		default:
 			c.err = cmp.Or(c.err, c.readFlag(arg))
@@ -82,8 +85,12 @@ func (c *commandLine) find(arg string) cli.Flag {
 func (c *commandLine) readFlag(arg string) (err error) {
 	flag := c.find(arg)
 	if flag == nil {
-		c.flags = append(c.flags, arg) // for the parser to refuse
-		return nil
+		spelling, _, _ := strings.Cut(arg, "=")
+		var spellings []string
+		for _, name := range slices.Sorted(maps.Keys(c.known)) {
+			spellings = append(spellings, "--"+name)
+		}
+		return fault.Input.Errorf("%s has no flag %s%s; see `vatbake %[1]s --help`", c.command, spelling, text.DidYouMean(spelling, spellings))
 	}
 	spelling, typed, attached := strings.Cut(arg, "=")
 	if !attached {

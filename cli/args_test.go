@@ -59,6 +59,7 @@ func TestAmbiguousArgumentsSayWhatIsWanted(t *testing.T) {
 		"bake a --clip -o out":                   "--clip needs a value before -o",
 		"bake a --clip --odd":                    "write --clip=--odd",
 		"bake a --engine three --engine godot":   "bake once for each engine",
+		"bake a --max-eror=2mm":                  `did you mean "--max-error"`,
 		"bake a --max-size 4k":                   "write 4096 or 4000",
 		"bake a --tangents=maybe":                "is not true or false",
 		"bake a -o out --fps 1,000":              "write 1000 or 1.000",

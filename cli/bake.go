@@ -134,7 +134,7 @@ func (o *bakeOptions) printResult(t *terminal, result *batch.Result, alone bool)
 	case result.Verify == nil:
 		t.say("%s: %s, %s, not checked", result.Name, counted(result.Frames, "frame", "frames"), byteSize(result.FileBytes))
 	default:
-		t.say("%s: %s, %s, %.3g%% checked, worst error %.3g mm on frames and %.3g mm between them", result.Name, counted(result.Frames, "frame", "frames"),
-			byteSize(result.FileBytes), 100*result.Verify.Share, result.Verify.Position.Worst, result.Verify.Blend.WorstMM)
+		t.say("%s: %s, %s, %.3g%% checked, worst error %s on frames and %s between them", result.Name, counted(result.Frames, "frame", "frames"),
+			byteSize(result.FileBytes), 100*result.Verify.Share, distance(result.Verify.Position.Worst), distance(result.Verify.Blend.WorstMM))
 	}
 }

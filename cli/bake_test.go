@@ -99,8 +99,9 @@ func TestBatchGoesOnAndSkipsWhatIsUnchanged(t *testing.T) {
 	expect(0, 1, 1, 0)
 	gltftest.Write(t, dir, "b_hero.normal.0.png", []byte("damaged"))
 	command(t, fault.Check, "verify", dir)
-	expect(0, 1, 1, 0)
-	expect(0, 2, 0, 0, "--max-error", "5mm")
+	mentions(t, expect(0, 1, 1, 0), "edited or damaged", "b_hero.normal.0.png")
+	expect(0, 2, 0, 0, "--engine", "three")
+	mentions(t, expect(0, 2, 0, 0, "--max-error", "5mm"), "add --engine three to keep it")
 	expect(0, 0, 2, 0, "--max-error", "0.5cm")
 	gltftest.Write(t, models, "a/broken.glb", []byte("glTF"))
 	mentions(t, expect(fault.Input, 2, 0, 1, "--fps", "12"), "1 of 3 failed", "broken.glb")
@@ -114,7 +115,7 @@ func TestBadUsage(t *testing.T) {
 		"needs a model":    {"bake", "-o", dir},
 		"add -o DIR":       {"bake", model},
 		"-o needs a value": {"bake", model, "-o"},
-		"not defined":      {"bake", model, "-o", dir, "--fast"},
+		"no flag --fast;":  {"bake", model, "-o", dir, "--fast"},
 		"--fps":            {"bake", model, "-o", dir, "--fps", "0"},
 		"such as 0.5mm":    {"bake", model, "-o", dir, "--max-error", "0.5"},
 		"such as 4MiB":     {"bake", model, "-o", dir, "--max-bytes", "-4MiB"},

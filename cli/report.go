@@ -7,6 +7,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake"
 	"github.com/vatbake/vatbake/internal/schema"
+	"github.com/vatbake/vatbake/internal/text"
 	"github.com/vatbake/vatbake/verify"
 )
 
@@ -23,7 +24,7 @@ func printReport(t *terminal, r *bake.Report) {
 	t.say("%s: %s, %s, %s, baked on %s in %.2f s", r.Name,
 		elements, counted(r.Clips, "clip", "clips"), counted(r.Frames, "frame", "frames"), where, r.Seconds)
 	if r.Budget != nil {
-		printBudget(t, r.Budget)
+		printBudget(t, r.Budget, r.Verify.Blend.Jumps)
 	}
 	if r.Verify == nil {
 		t.say("  not checked; `vatbake verify` can check the files")
@@ -41,9 +42,9 @@ func counted(n int, one, many string) string {
 }
 
 func printCheck(t *terminal, r *verify.Report) {
-	verdict := "passed"
+	verdict := "passed on"
 	if !r.Passed {
-		verdict = "FAILED"
+		verdict = "FAILED, having covered"
 	}
 	defer func() {
 		for _, claim := range r.Wrong {
@@ -51,35 +52,41 @@ func printCheck(t *terminal, r *verify.Report) {
 		}
 	}()
 	if r.Particles != nil {
-		t.say("  check %s on %.3g%% of %d particle-frames: %s", verdict, 100*r.Share, r.Total, r.Scope)
+		t.say("  check %s %.3g%% of %d particle-frames: %s", verdict, 100*r.Share, r.Total, r.Scope)
 		printParticleChecks(t, r.Particles)
 		return
 	}
-	t.say("  check %s on %.3g%% of %d vertex-frames: %s", verdict, 100*r.Share, r.Total, r.Scope)
+	t.say("  check %s %.3g%% of %d vertex-frames: %s", verdict, 100*r.Share, r.Total, r.Scope)
 	names := []string{"position", "normal", "tangent", "spare", "bounds"}
 	for i, e := range []*verify.Errors{r.Position, r.Normal, r.Tangent, r.Spare, r.Bounds} {
 		if e != nil {
-			t.say("  %-8s  worst %.3g %s (allowed %.3g), RMS %.3g, at %s", names[i], e.Worst, e.Unit, e.Allowed, e.RMS, e.Location)
+			t.say("  %-8s  worst %s %s (allowed %.3g), RMS %.3g, at %s", names[i], text.Figure(float64(e.Worst), 3), e.Unit, e.Allowed, e.RMS, e.Location)
 		}
 	}
 	if b := r.Blend; b != nil && b.WorstMM > 0 {
-		t.say("  blending  strays up to %.3g mm from the true motion, after %s", b.WorstMM, b.Location)
+		t.say("  blending  strays up to %s from the true motion, after %s", distance(b.WorstMM), b.Location)
 	}
 	if b := r.Blend; b != nil && b.Jumps > 0 {
 		t.say("  blending  leaves out how far vertices jump, across %s in the source", counted(b.Jumps, "jump", "jumps"))
 	}
 }
 
-func printBudget(t *terminal, b *bake.Budget) {
+func distance(mm verify.Number) string { return text.Figure(float64(mm), 3) + " mm" }
+
+func printBudget(t *terminal, b *bake.Budget, jumps int) {
+	except := ""
+	if jumps > 0 {
+		except = " but for jumps"
+	}
 	change := fmt.Sprintf("saves %.0f%% of", 100*(1-float64(b.Bytes)/float64(b.DefaultBytes)))
 	if b.Bytes > b.DefaultBytes {
 		change = fmt.Sprintf("%.3g times", float64(b.Bytes)/float64(b.DefaultBytes))
 	}
-	t.say("  chose --mode %s --position %s: within %.3g mm, in %s (%s the %s without a budget)",
-		b.Mode, b.Position, b.ErrorMM, byteSize(b.Bytes), change, byteSize(b.DefaultBytes))
+	t.say("  chose --mode %s --position %s: within %s%s, in %s (%s the %s without a budget)",
+		b.Mode, b.Position, distance(b.ErrorMM), except, byteSize(b.Bytes), change, byteSize(b.DefaultBytes))
 	var rows []string
 	for _, clip := range b.Clips {
-		rows = append(rows, fmt.Sprintf("    %s\t%.4g fps\t%s\t%.3g mm", clip.Name, clip.FPS, counted(clip.Frames, "frame", "frames"), clip.ErrorMM))
+		rows = append(rows, fmt.Sprintf("    %s\t%.4g fps\t%s\t%s", clip.Name, clip.FPS, counted(clip.Frames, "frame", "frames"), distance(clip.ErrorMM)))
 	}
 	t.printTable(rows)
 }

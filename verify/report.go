@@ -140,5 +140,5 @@ func (r *Report) Err() error {
 
 func withBits(v [3]Number) string {
 	bits := func(i int) uint32 { return math.Float32bits(float32(v[i])) }
-	return fmt.Sprintf("(%.7g, %.7g, %.7g) [%08x %08x %08x]", v[0], v[1], v[2], bits(0), bits(1), bits(2))
+	return fmt.Sprintf("(%.7g, %.7g, %.7g) [float bits %08x %08x %08x]", v[0], v[1], v[2], bits(0), bits(1), bits(2))
 }

@@ -3,6 +3,7 @@ package text
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -24,6 +25,12 @@ func Join[Word ~string](words []Word) string {
 		list = append(list, string(word))
 	}
 	return strings.Join(list, ", ")
+}
+
+// Figure rounds to so many digits, and has no exponent for everyday sizes: 3840, not 3.84e+03.
+func Figure(value float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', digits-1, 64), 64) // NaN and Inf read back too
+	return strconv.FormatFloat(rounded, 'g', max(digits, 6), 64)
 }
 
 // A field is a word of its own. Users' names stand in double quotes or within paths,

@@ -3,12 +3,15 @@ package mesh
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/vatbake/vatbake/bake/internal/draft"
 	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/internal/pose"
+	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/text"
 	"github.com/vatbake/vatbake/verify"
 )
 
@@ -61,18 +64,29 @@ func (o *Order) BlendWarnings(m *vat.Manifest, check *verify.Report) (warnings [
 	}
 	size := verify.Number(cmp.Or(o.size(), m.Clips[0].Bounds.Diagonal()) * millimetres)
 	if blend := check.Blend; size > 0 && blend.WorstMM > visibleShare*size && o.Request.MaxError == 0 {
-		remedy := "raise ‹fps›, or let ‹maxError› choose a rate for each clip"
+		remedy := fmt.Sprintf("raise ‹fps›, or let ‹maxError› %smm choose a rate for each clip", text.Figure(visibleShare*float64(size)/2, 1))
 		if o.Request.MaxBytes > 0 {
 			remedy = "raise ‹maxBytes›"
+		} else if rate := o.keyRate(blend.Clip); rate > 0 && math.Mod(float64(m.Options.FPS), rate) > 0 {
+			remedy += fmt.Sprintf(". Its keys come %.4g times a second and fall between frames, so try ‹fps› source first", rate)
 		}
 		warnings = append(warnings, fmt.Sprintf("between frames, clip %q strays up to %.1f mm from its true motion, which is %.1f%% of the model's size; %s",
 			blend.Clip, blend.WorstMM, 100*blend.WorstMM/size, remedy))
 	}
 	if jump := check.Blend.FarthestJump; jump != nil && jump.MM > visibleShare*size {
 		warnings = append(warnings, fmt.Sprintf("clip %q jumps by %.1f mm at %.4g s, as STEP keys do, and a %s bake cannot hold a jump: players blend across it, so for one frame parts are out of place or size; "+
-			"raise ‹fps› to shorten that, or play only whole frames", jump.Clip, jump.MM, jump.Time, m.Kind))
+			"raise ‹fps› to shorten that", jump.Clip, jump.MM, jump.Time, m.Kind))
 	}
 	return warnings
+}
+
+// keyRate is that of the named clip, or 0 if it has none or each clip is baked at its own.
+func (o *Order) keyRate(name string) float64 {
+	clips := o.Model.Scene.Clips
+	if o.Request.FPS == vat.SourceRate {
+		return 0
+	}
+	return clips[slices.IndexFunc(clips, func(clip scene.Clip) bool { return clip.Name == name })].KeyRate
 }
 
 // AccuracyWarnings covers the clip that fares worst. A clip can be far smaller

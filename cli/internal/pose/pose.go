@@ -67,8 +67,10 @@ type Report struct {
 // file once all of it is ready.
 func Write(ctx context.Context, dirOrManifest string, o Options) (*Report, error) {
 	encode := formats[strings.ToLower(filepath.Ext(o.Output))]
-	if encode == nil {
+	if o.Output == "" {
 		return nil, fault.Input.Errorf("pose writes a mesh: add -o FILE.obj or -o FILE.ply")
+	} else if encode == nil {
+		return nil, fault.Input.Errorf("pose cannot write %q: the name must end in .obj or .ply", o.Output)
 	}
 	m, err := findMoment(dirOrManifest, o)
 	if err != nil {
