@@ -104,7 +104,7 @@ func (p *Plan) describe(c *budget.Choice) *Budget {
 func (b *Budget) confirm(check *verify.Report) error {
 	b.ErrorMM = max(check.Position.Worst, check.Blend.WorstMM)
 	for i := range b.Clips {
-		b.Clips[i].ErrorMM = max(check.ClipWorstMM[i], check.Blend.ClipWorstMM[i])
+		b.Clips[i].ErrorMM = max(check.ClipWorstMM[i], check.ClipBlendMM[i])
 	}
 	if b.Met = b.MaxErrorMM == 0 || float64(b.ErrorMM) <= b.MaxErrorMM; !b.Met {
 		return errOverBudget

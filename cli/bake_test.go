@@ -115,7 +115,7 @@ func TestBadUsage(t *testing.T) {
 		"needs a model":    {"bake", "-o", dir},
 		"add -o DIR":       {"bake", model},
 		"-o needs a value": {"bake", model, "-o"},
-		"no flag --fast;":  {"bake", model, "-o", dir, "--fast"},
+		"no flag --fast ":  {"bake", model, "-o", dir, "--fast"},
 		"--fps":            {"bake", model, "-o", dir, "--fps", "0"},
 		"such as 0.5mm":    {"bake", model, "-o", dir, "--max-error", "0.5"},
 		"such as 4MiB":     {"bake", model, "-o", dir, "--max-bytes", "-4MiB"},

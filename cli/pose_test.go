@@ -27,7 +27,7 @@ func TestPose(t *testing.T) {
 	for args, want := range map[string]string{
 		"-o a.obj":                     "needs one bake",
 		"mesh":                         "-o FILE.obj",
-		"mesh -o a.stl":                "-o FILE.ply",
+		"mesh -o a.stl":                "must end in .obj or .ply",
 		". -o a.obj":                   "holds 3 bakes",
 		"mesh -o a.obj --clip Wave":    `did you mean "wave"`,
 		"mesh -o a.obj --time -1":      "not a time",

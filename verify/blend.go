@@ -113,7 +113,7 @@ func (m *blendMeter) measure(clip, index int, from, to *decodedFrame) {
 	}
 }
 
-func (m *blendMeter) report() *Blend {
+func (m *blendMeter) report() (_ *Blend, clipWorstMM []Number) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	worst, jump := &m.found.worst, &m.found.farthestJump
@@ -122,7 +122,7 @@ func (m *blendMeter) report() *Blend {
 		blend.FarthestJump = &Jump{Number(toMillimetres(jump.err)), jump.time, m.locate(jump.frame, jump.vertex)}
 	}
 	for _, err := range m.clipWorst {
-		blend.ClipWorstMM = append(blend.ClipWorstMM, Number(toMillimetres(err)))
+		clipWorstMM = append(clipWorstMM, Number(toMillimetres(err)))
 	}
-	return blend
+	return blend, clipWorstMM
 }

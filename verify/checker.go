@@ -162,7 +162,7 @@ func (c *Checker) Report() *Report {
 	for _, truth := range c.truths {
 		report.ClipWorstMM = append(report.ClipWorstMM, Number(toMillimetres(truth.worst)))
 	}
-	report.Blend = c.blends.report()
+	report.Blend, report.ClipBlendMM = c.blends.report()
 	report.refute(c.claimErr, c.boneErr)
 	report.refute(c.checkMeasures(report.Checked == report.Total, c.budgetMargin())...)
 	return report

@@ -28,8 +28,10 @@ type Report struct {
 	Spare    *Errors `json:"spare,omitempty"`
 	// Bounds is set only if a vertex lies outside its clip's stored bounds.
 	Bounds *Errors `json:"bounds,omitempty"`
-	// ClipWorstMM has the worst position error of each clip.
+	// ClipWorstMM has the worst position error of each clip on its frames, and
+	// ClipBlendMM that between them.
 	ClipWorstMM []Number `json:"clipWorstMm,omitempty"`
+	ClipBlendMM []Number `json:"clipBlendMm,omitempty"`
 	Blend       *Blend   `json:"blend,omitempty"`
 	// Wrong lists what the bake claims, beside its texels, that is not so.
 	Wrong []string `json:"wrong,omitempty"`
@@ -72,9 +74,8 @@ type Blend struct {
 	Time    float64 `json:"time"` // in the source; the frame is the one before
 	Location
 	// Jumps counts the intervals in which vertices were excused as far as they jump.
-	Jumps        int      `json:"jumps"`
-	FarthestJump *Jump    `json:"farthestJump,omitempty"`
-	ClipWorstMM  []Number `json:"clipWorstMm,omitempty"`
+	Jumps        int   `json:"jumps"`
+	FarthestJump *Jump `json:"farthestJump,omitempty"`
 }
 
 // Jump is a vertex that the source moves in no time, and a player over a frame.
