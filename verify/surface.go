@@ -28,7 +28,8 @@ func (c *Checker) checkSurface(m *vat.Manifest, stored *scene.Mesh) error {
 		check := partCheck{
 			pose: rest, index: i, want: &surfaces[i], got: &stored.Primitives[part.MeshPrimitive], first: part.FirstVertex,
 		}
-		if !collapsed[i] || shape != rest {
+		// A rig's mesh is in whatever space suits its joints, and is checked by playing it.
+		if m.Rig == nil && (!collapsed[i] || shape != rest) {
 			check.stored = shape
 		}
 		fill := &fills[part.MeshPrimitive]

@@ -13,8 +13,7 @@ import (
 // Encoding is a way to store a value in texels.
 type Encoding string
 
-// The encodings. F16 serves positions, directions and bones; F32 positions and
-// bones; RGBA8 particle ages.
+// The encodings. Role.Encodings tells which a texture may have.
 const (
 	F16      Encoding = "f16"
 	F32      Encoding = "f32"
@@ -60,8 +59,8 @@ func (m *Manifest) TextureBytes() int64 {
 	var total int64
 	for _, role := range m.Textures.Roles() {
 		encoding := m.Textures.Get(role).Encoding
-		width, height := m.Layout.ImageSize(role.Texels(encoding), m.Options.Pow2)
-		total += int64(width) * int64(height) * int64(encoding.TexelBytes()) * int64(m.Layout.Pages(m.Frames()))
+		width, height := m.layoutOf(role).ImageSize(role.Texels(encoding), m.Options.Pow2)
+		total += int64(width) * int64(height) * int64(encoding.TexelBytes()) * int64(m.Pages(role))
 	}
 	return total
 }
@@ -96,6 +95,6 @@ func (m *Manifest) PageFormat(role Role) texfile.Format {
 	if format.Container == texfile.KTX2 || texture.UsesAlpha(role) {
 		format.Channels = 4
 	}
-	format.Width, format.Height = m.Layout.ImageSize(row.Texels, m.Options.Pow2)
+	format.Width, format.Height = m.layoutOf(role).ImageSize(row.Texels, m.Options.Pow2)
 	return format
 }

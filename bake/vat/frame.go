@@ -20,10 +20,10 @@ type Frame struct {
 	spare                       int // the normal texture's free channel
 }
 
-// NewFrame views one frame's rows, given in the order of Textures.Roles.
+// NewFrame views one frame's rows, given in the order of Textures.FrameRoles.
 func NewFrame(m *Manifest, rows []texfile.Rows) *Frame {
 	frame := &Frame{textures: &m.Textures}
-	for i, role := range m.Textures.Roles() {
+	for i, role := range m.Textures.FrameRoles() {
 		switch role {
 		case RolePosition, RoleBone:
 			frame.value = rows[i]

@@ -12,10 +12,12 @@ import (
 	"sort"
 )
 
-// The values of a manifest's first two fields.
+// The values of a manifest's first two fields. A bake that requires nothing has
+// Version, and any other has RequiringVersion.
 const (
-	FormatName = "vatbake"
-	Version    = 1
+	FormatName       = "vatbake"
+	Version          = 1
+	RequiringVersion = 2
 )
 
 // ManifestSuffix and MeshSuffix follow a bake's name in its file names.
@@ -32,15 +34,18 @@ const (
 	KindVertex    Kind = "vertex"
 	KindBone      Kind = "bone"
 	KindParticles Kind = "particles"
+	KindRig       Kind = "rig"
 )
 
 // Manifest is the content of NAME.vat.json.
 type Manifest struct {
-	Format  string  `json:"format"`
-	Version int     `json:"version"`
-	Kind    Kind    `json:"kind"`
-	Inputs  []Input `json:"inputs,omitempty"`
-	Options Options `json:"options"`
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	// Requires names what a reader must know beyond version 1.
+	Requires []string `json:"requires,omitempty"`
+	Kind     Kind     `json:"kind"`
+	Inputs   []Input  `json:"inputs,omitempty"`
+	Options  Options  `json:"options"`
 	// Request is set when a budget or the motion chose some of Options: it has
 	// those that the user gave.
 	Request *Options `json:"request,omitempty"`
@@ -55,6 +60,7 @@ type Manifest struct {
 	Parts    []Part   `json:"parts,omitempty"`
 	Clips    []Clip   `json:"clips"`
 	Textures Textures `json:"textures"`
+	Rig      *Rig     `json:"rig,omitempty"`
 	// MaxAge is the age in seconds that a full R in the age texture stands for.
 	MaxAge float64 `json:"maxAge,omitempty"`
 	// Player lists the files written for Options.Engine. They are the user's to
@@ -93,6 +99,8 @@ type Textures struct {
 	Tangent  *Texture `json:"tangent,omitempty"`
 	Bone     *Texture `json:"bone,omitempty"`
 	Age      *Texture `json:"age,omitempty"`
+	Rig      *Texture `json:"rig,omitempty"`
+	Table    *Texture `json:"table,omitempty"`
 }
 
 // Role says what a texture holds. It is the texture's key in the manifest.
@@ -105,19 +113,26 @@ const (
 	RoleTangent  Role = "tangent"
 	RoleBone     Role = "bone"
 	RoleAge      Role = "age"
+	RoleRig      Role = "rig"
+	RoleTable    Role = "table"
 )
 
-var roles = []Role{RolePosition, RoleNormal, RoleTangent, RoleBone, RoleAge}
+var roles = []Role{RolePosition, RoleNormal, RoleTangent, RoleBone, RoleAge, RoleRig, RoleTable}
 
 // Roles returns the roles that have a texture, in a fixed order.
 func (t *Textures) Roles() []Role {
 	return slices.DeleteFunc(slices.Clone(roles), func(role Role) bool { return t.Get(role) == nil })
 }
 
+// FrameRoles is Roles without a rig's table, which has no frames.
+func (t *Textures) FrameRoles() []Role {
+	return slices.DeleteFunc(t.Roles(), func(role Role) bool { return role == RoleTable })
+}
+
 // Get returns the texture with the given role, or nil.
 func (t *Textures) Get(role Role) *Texture {
 	if i := slices.Index(roles, role); i >= 0 {
-		return [...]*Texture{t.Position, t.Normal, t.Tangent, t.Bone, t.Age}[i]
+		return [...]*Texture{t.Position, t.Normal, t.Tangent, t.Bone, t.Age, t.Rig, t.Table}[i]
 	}
 	return nil
 }
@@ -136,6 +151,21 @@ type Texture struct {
 
 // IsRelative reports whether the texture holds offsets from the mesh's POSITION.
 func (t *Texture) IsRelative() bool { return t.Relative != nil && *t.Relative }
+
+// Requirements returns what the rest of the manifest requires of a reader, and
+// the version that follows from that.
+func (m *Manifest) Requirements() (requires []string, version int) {
+	if m.Kind == KindRig {
+		requires = append(requires, "rig")
+	}
+	if len(requires) > 0 {
+		return requires, RequiringVersion
+	}
+	return nil, Version
+}
+
+// knownRequirements are all that Requirements can return.
+var knownRequirements = []string{"rig"}
 
 // Frames returns the number of frames in all clips.
 func (m *Manifest) Frames() int {
@@ -162,7 +192,8 @@ func (m *Manifest) Encode() ([]byte, error) {
 	}), nil
 }
 
-// Clip is a run of evenly spaced frames that includes both ends.
+// Clip is a run of frames that includes both ends. They are evenly spaced, except
+// in a rig bake.
 type Clip struct {
 	Name       string  `json:"name"`
 	Index      int     `json:"index"`           // in its source file; -1 without animation
@@ -184,7 +215,7 @@ func FrameCount(duration, fps float64) int {
 	return max(2, int(min(math.Floor(duration*fps+0.5), 1<<40))+1)
 }
 
-// Time returns the source time of the clip's frame i, in seconds.
+// Time returns the source time of frame i of an evenly spaced clip, in seconds.
 func (c *Clip) Time(i int) float64 {
 	if c.Frames < 2 {
 		return c.Start

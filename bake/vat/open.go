@@ -81,10 +81,11 @@ func Open(manifestPath string) (*Bake, error) {
 }
 
 func (m *Manifest) decode(data []byte) error {
-	// The first two fields decide what the others mean, so they are read alone.
+	// The first fields decide what the others mean, so they are read alone.
 	var head struct {
-		Format  any `json:"format"`
-		Version any `json:"version"`
+		Format   any `json:"format"`
+		Version  any `json:"version"`
+		Requires any `json:"requires"`
 	}
 	err := json.Unmarshal(data, &head)
 	var syntax *json.SyntaxError
@@ -99,9 +100,15 @@ func (m *Manifest) decode(data []byte) error {
 	case err != nil || head.Format != FormatName:
 		return fmt.Errorf(`this is not a vatbake manifest, which is JSON with "format": %q; name a *%s file or its folder`,
 			FormatName, ManifestSuffix)
-	case head.Version != float64(Version):
+	case head.Version != float64(Version) && head.Version != float64(RequiringVersion):
 		version, _ := json.Marshal(head.Version) // it came from JSON
-		return fmt.Errorf("version is %.20s, and this vatbake reads version %d: update vatbake or bake again", version, Version)
+		return fmt.Errorf("version is %.20s, and this vatbake reads versions %d and %d: update vatbake or bake again", version, Version, RequiringVersion)
+	}
+	requires, _ := head.Requires.([]any) // any other type is refused below
+	for _, name := range requires {
+		if name, isText := name.(string); isText && !slices.Contains(knownRequirements, name) {
+			return fmt.Errorf("it requires %.40q, which this vatbake does not know: update vatbake or bake again", name)
+		}
 	}
 	err = json.Unmarshal(data, m)
 	if mismatch := new(json.UnmarshalTypeError); errors.As(err, &mismatch) && mismatch.Field != "" {

@@ -89,7 +89,7 @@ func TestInvalidManifests(t *testing.T) {
 		{sampleManifest, "version https://git-lfs.github.com/spec/v1", "git lfs pull"},
 		{`"vatbake"`, `"other"`, "not a vatbake manifest"},
 		{`"options": {`, `"options" {`, "line 4"},
-		{`"version": 1, "kind": "vertex"`, `"version": 2, "kind": {}`, "version is 2"},
+		{`"version": 1, "kind": "vertex"`, `"version": 3, "kind": {}`, "version is 3"},
 		{`"vertex"`, `"soft"`, `kind is "soft"`},
 		{`"vertex"`, `"bone"`, "two UV sets"},
 		{`"vertex"`, `"bone", "joints": ["a", "b"], "weights": ["c", "d"]`, "needs textures.bone"},

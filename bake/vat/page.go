@@ -69,7 +69,7 @@ type PageReader struct {
 // OpenPage starts reading at overall frame page * Layout.FramesPerPage.
 func (b *Bake) OpenPage(page int) (*PageReader, error) {
 	r := &PageReader{left: min(b.Layout.FramesPerPage, b.Frames()-page*b.Layout.FramesPerPage)}
-	for _, role := range b.Textures.Roles() {
+	for _, role := range b.Textures.FrameRoles() {
 		file, err := b.openPageFile(role, page)
 		if err != nil {
 			return nil, errors.Join(err, r.Close())

@@ -28,7 +28,8 @@ var (
 // validate checks all that a reader relies on. Each step builds on the earlier.
 func (m *Manifest) validate() error {
 	for _, step := range []func() error{
-		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateTextures, m.validateFiles,
+		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateRig, m.validateTextures, m.validateFiles,
+		m.validateVersion,
 	} {
 		if err := step(); err != nil {
 			return err
@@ -44,11 +45,18 @@ func inRange[Number int | float64](field string, value, low, high Number) error 
 	return fault.Input.Errorf("%s is %v, and must be from %v to %v", field, value, low, high)
 }
 
+func (m *Manifest) validateVersion() error {
+	if requires, version := m.Requirements(); m.Version != version || !slices.Equal(m.Requires, requires) {
+		return fmt.Errorf("version is %d and requires is %q, where a bake like this has %d and %q", m.Version, m.Requires, version, requires)
+	}
+	return nil
+}
+
 func (m *Manifest) validateKind() error {
 	kind := schema.KindOf(m.Kind)
 	switch {
 	case kind.Required == nil:
-		return fmt.Errorf("kind is %q, and must be vertex, bone or particles", m.Kind)
+		return fmt.Errorf("kind is %q, and must be vertex, bone, rig or particles", m.Kind)
 	case kind.Skinned && (len(m.Joints) != 2 || len(m.Weights) != 2):
 		return errors.New("joints and weights must each name two UV sets")
 	case m.MaxAge < 0:
@@ -147,12 +155,12 @@ func (m *Manifest) validateTextures() error {
 }
 
 func (m *Manifest) validateTexture(role Role, t *Texture) error {
-	pages := m.Layout.Pages(m.Frames())
+	pages := m.Pages(role)
 	row, err := schema.Find(role, t.Encoding)
 	switch {
 	case err != nil:
 		return fmt.Errorf("encoding is %q, and must be one of %v", t.Encoding, role.Encodings())
-	case row.Precision != 0 && (t.Bias == nil || t.Scale == nil):
+	case row.Precision != 0 && m.Rig == nil && (t.Bias == nil || t.Scale == nil):
 		return errors.New("bias or scale is missing")
 	case t.IsRelative() && !schema.KindOf(m.Kind).Relative:
 		return fmt.Errorf("a %s bake cannot be relative", m.Kind)
@@ -167,7 +175,7 @@ func (m *Manifest) validateTexture(role Role, t *Texture) error {
 			return fmt.Errorf("%q has the wrong type: all files of %s must be one of %v", name, t.Encoding, t.Encoding.Containers())
 		}
 	}
-	return inRange("the width in texels", m.Layout.Width*role.Texels(t.Encoding), 1, texfile.MaxSide)
+	return inRange("the width in texels", m.layoutOf(role).Width*role.Texels(t.Encoding), 1, texfile.MaxSide)
 }
 
 // dataFiles returns the names of the mesh and of every page.

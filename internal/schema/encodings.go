@@ -45,6 +45,7 @@ const Plain = "plain"
 
 var (
 	position, direction, bone, age = []string{"position"}, []string{"normal", "tangent"}, []string{"bone"}, []string{"age"}
+	rig, table                     = []string{"rig"}, []string{"table"}
 	exr, png                       = []string{"exr", "ktx2"}, []string{"png", "ktx2"}
 )
 
@@ -65,6 +66,10 @@ var Encodings = []Encoding{
 	{bone, "f32", texfile.Float, 3, true, 0, exr, Exact, Plain},
 	{bone, "f16", texfile.Half, 3, true, 0, exr, HalfBones, "f16"},
 	{age, "rgba8", texfile.Uint8, 1, false, 0, png, 0, Plain},
+	// Importers alter a PNG's alpha, which here holds data.
+	{rig, "unorm16", texfile.Uint16, 2, true, 0, []string{"ktx2", "png"}, Unorm16, Plain},
+	{rig, "f32", texfile.Float, 2, true, 0, exr, Float, Plain},
+	{table, "f32", texfile.Float, 1, true, 0, exr, 0, Plain},
 }
 
 // Find returns the row of an encoding in a role, or in any if that is empty. With

@@ -22,6 +22,7 @@ type Kind struct {
 var kinds = map[string]Kind{
 	"vertex":    {Required: position, Optional: direction, FromModel: true, Relative: true},
 	"bone":      {Required: bone, FromModel: true, Skinned: true},
+	"rig":       {Required: slices.Concat(rig, table), FromModel: true},
 	"particles": {Required: slices.Concat(position, age)},
 }
 

@@ -29,12 +29,12 @@ const (
 // is over the limits of a bake, or of the engine.
 func New(name string, settings Settings, contents vat.Manifest) (*vat.Manifest, error) {
 	m := &contents
-	m.Format, m.Version, m.Options, m.Checksums = vat.FormatName, vat.Version, vat.Options(settings), map[string]string{}
+	m.Format, m.Options, m.Checksums = vat.FormatName, vat.Options(settings), map[string]string{}
 	if m.Frames() > MaxFrames {
 		return nil, fault.Input.Errorf("the clips come to %d frames and the limit is %d; lower ‹fps›, or bake fewer at once", m.Frames(), MaxFrames)
 	}
 	texels := 1
-	for _, role := range m.Textures.Roles() {
+	for _, role := range m.Textures.FrameRoles() {
 		texels = max(texels, role.Texels(m.Textures.Get(role).Encoding))
 	}
 	var err error
@@ -54,11 +54,12 @@ func New(name string, settings Settings, contents vat.Manifest) (*vat.Manifest, 
 		if m.Options.Container == string(texfile.KTX2) {
 			container = m.Options.Container
 		}
-		texture.Files = make([]string, pages)
+		texture.Files = make([]string, m.Pages(role))
 		for page := range texture.Files {
 			texture.Files[page] = vat.PageName(name, role, page, container)
 		}
 	}
+	m.Requires, m.Version = m.Requirements()
 	return m, players.Check(m)
 }
 
@@ -123,7 +124,7 @@ func Resolve(request vat.Options, kind vat.Kind) (Settings, error) {
 		}
 		return Settings{}, err
 	}
-	o.Container = cmp.Or(o.Container, o.Position.Containers()[0])
+	o.Container = cmp.Or(o.Container, schema.Must(role, o.Position).Containers[0])
 	return Settings(o), cmp.Or(
 		OneOf("normal", cmp.Or(o.Normal, vat.None), append(vat.RoleNormal.Encodings(), vat.None)...),
 		OneOf("range", o.Range, pack.PerAxis, pack.Uniform),

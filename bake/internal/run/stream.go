@@ -200,7 +200,7 @@ func (s *stream) digest(ctx context.Context, span tile.Span, textures []texfile.
 func (p *page) open(o *output, m *vat.Manifest, index int) error {
 	p.end, p.written = min((index+1)*m.Layout.FramesPerPage, m.Frames()), make(chan struct{})
 	close(p.written)
-	for _, role := range m.Textures.Roles() {
+	for _, role := range m.Textures.FrameRoles() {
 		name := m.Textures.Get(role).Files[index]
 		file, err := o.stage.Create(name)
 		if err != nil {

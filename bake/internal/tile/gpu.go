@@ -51,7 +51,7 @@ func NewGPU(k *kernel.Set, m *vat.Manifest, frames, buffers int) (*GPU, error) {
 	adapter := &k.Device.Adapter
 	t := &GPU{Set: k, Manifest: m, frames: frames, buffers: make([]tileBuffer, buffers)}
 	rows, size := frames*m.Layout.RowsPerFrame, 0
-	for _, role := range m.Textures.Roles() {
+	for _, role := range m.Textures.FrameRoles() {
 		encoding := m.Textures.Get(role).Encoding
 		width := m.Layout.Width * role.Texels(encoding)
 		if max(width, rows) > adapter.Limits.TextureSide {

@@ -30,7 +30,7 @@ type Source interface {
 	// Start begins a tile. Calls come one at a time.
 	Start(ctx context.Context, buffer int, span Span) error
 	// Rows waits for a started tile and returns each texture's rows, in the
-	// order of Textures.Roles and laid out as its file wants.
+	// order of Textures.FrameRoles and laid out as its file wants.
 	Rows(ctx context.Context, buffer int, span Span) ([]texfile.Rows, error)
 	// Recycle ends the use of those rows.
 	Recycle(buffer int) error
@@ -40,7 +40,7 @@ type Source interface {
 // decide where files are cut into strips, so they do not depend on the machine.
 func Plan(m *vat.Manifest, mostFrames int) (frames, buffers int) {
 	frameBytes := 0
-	for _, role := range m.Textures.Roles() {
+	for _, role := range m.Textures.FrameRoles() {
 		frameBytes += m.PageFormat(role).Width * m.Layout.RowsPerFrame * m.Textures.Get(role).Encoding.TexelBytes()
 	}
 	frames = max(1, min(tileBytes/frameBytes, Tallest/m.Layout.RowsPerFrame, m.Layout.FramesPerPage, mostFrames))
@@ -71,7 +71,7 @@ func NewCPU(m *vat.Manifest, fill func(context.Context, Span, []texfile.Rows) er
 
 func newTileRows(m *vat.Manifest, frames int) []texfile.Rows {
 	var rows []texfile.Rows
-	for _, role := range m.Textures.Roles() {
+	for _, role := range m.Textures.FrameRoles() {
 		rows = append(rows, texfile.NewRows(m.PageFormat(role).Order(), frames*m.Layout.RowsPerFrame))
 	}
 	return rows
