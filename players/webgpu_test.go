@@ -195,7 +195,8 @@ func TestWebGPUPlayerChecksWhatItLoads(t *testing.T) {
 	s := newSite(t)
 	var takes []take
 	damages := []struct{ file, from, to, want string }{
-		{"vat.json", `"version": 1`, `"version": 2`, "not a version 1 manifest"},
+		{"vat.json", `"version": 1`, `"version": 3`, "unknown version 3"},
+		{"vat.json", `"version": 1`, `"version": 2, "requires": ["rig", "holograms"]`, `unknown requirement "holograms"`},
 		{"vat.json", `"encoding": "f16"`, `"encoding": "f32"`, "does not match the manifest"},
 		{"position.0.ktx2", "KTX 20", "", "not uncompressed KTX2"},
 		{"vat.wgsl", "fn vertexMain", "fn edited", "vertexMain"}, // which shows that edits take effect

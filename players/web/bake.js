@@ -7,7 +7,8 @@ import { buildShader, listTextures } from './shader.js';
  * @typedef {{name: string, firstFrame: number, frames: number, duration: number, loop: boolean, bounds: Box}} Clip
  * @typedef {{encoding: string, files: string[], relative?: boolean, bias?: number[], scale?: number[], spare?: string}} Texture
  * @typedef {object} Manifest
- * @property {'vertex' | 'bone' | 'particles'} kind
+ * @property {'vertex' | 'bone' | 'particles' | 'rig'} kind
+ * @property {string[]} [requires]
  * @property {string} mesh
  * @property {string} lookup
  * @property {string[]} joints
@@ -28,6 +29,8 @@ import { buildShader, listTextures } from './shader.js';
  * @typedef {{maxSize: number, maxLayers: number}} Limits Of the GPU's texture arrays.
  */
 
+const VERSIONS = [1, 2];
+const REQUIREMENTS = ['rig'];
 /** @type {Record<number, Pages['type']>} By Vulkan's number for the format. */
 const TEXEL_TYPES = { 37: 'byte', 91: 'short', 97: 'half', 109: 'float' };
 const ARRAYS = { byte: Uint8Array, short: Uint16Array, half: Uint16Array, float: Float32Array };
@@ -37,6 +40,17 @@ export async function download(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`vatbake: ${url} gave status ${response.status}`);
   return response;
+}
+
+/** @param {URL} url @returns {Promise<Manifest>} */
+async function readManifest(url) {
+  const json = await (await download(url)).json().catch(() => null);
+  if (json?.format !== 'vatbake') throw new Error(`vatbake: ${url} is not a version 1 manifest, nor a later one`);
+  const remedy = 'use the player that was written with the bake';
+  if (!VERSIONS.includes(json.version)) throw new Error(`vatbake: ${url} has the unknown version ${json.version}; ${remedy}`);
+  const unknown = [json.requires ?? []].flat().find((name) => !REQUIREMENTS.includes(name));
+  if (unknown !== undefined) throw new Error(`vatbake: ${url} has the unknown requirement "${unknown}"; ${remedy}`);
+  return json;
 }
 
 /** Reads a KTX2 file of one uncompressed level. @param {URL} url */
@@ -80,9 +94,7 @@ async function readPages({ sampler, type }, urls, { maxSize, maxLayers }) {
 export async function readBake(language, limits, manifestUrl = import.meta.url.replace(/\.js([?#].*)?$/, '.json')) {
   const url = new URL(manifestUrl, globalThis.location?.href);
   const beside = (/** @type {string} */ file) => new URL(encodeURIComponent(file), url);
-  const json = await (await download(url)).json().catch(() => null);
-  if (json?.format !== 'vatbake' || json.version !== 1) throw new Error(`vatbake: ${url} is not a version 1 manifest`);
-  const manifest = /** @type {Manifest} */ (json);
+  const manifest = await readManifest(url);
   const built = buildShader(manifest, language);
   // A shader file among the bake's own is the user's to edit, so if it is there it takes the place of the built one.
   const own = manifest.player?.find((file) => file.endsWith(`.vat.${language.extension}`));
