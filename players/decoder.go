@@ -51,7 +51,7 @@ var (
 // A name's place in one of these lists is its value in shaders.
 var (
 	shaderModes    = []string{"as_baked", "loop", "once"}
-	shaderRoles    = []string{"position", "normal", "tangent", "bone", "age"}
+	shaderRoles    = []string{"position", "normal", "tangent", "bone", "age", "rig", "table"}
 	shaderBranches = []string{"none", "f16", "split16", "f32bytes", "oct8", "xy8", "ag8", schema.Plain}
 )
 
@@ -84,7 +84,10 @@ func checkEncodings(m *vat.Manifest) error {
 // The constants are numbers only: no name from a model reaches a shader.
 func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 	var values *vat.Texture
-	if roles := schema.KindOf(m.Kind).Required; len(roles) > 0 {
+	playback := "frames"
+	if m.Rig != nil { // its ranges are in its table
+		values, playback = &vat.Texture{Bias: &[3]float64{}, Scale: &[3]float64{1, 1, 1}}, "rig"
+	} else if roles := schema.KindOf(m.Kind).Required; len(roles) > 0 {
 		values = m.Textures.Get(vat.Role(roles[0]))
 	}
 	if values == nil || values.Bias == nil || values.Scale == nil {
@@ -115,6 +118,7 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 	}
 	declare("bool", "relative", values.IsRelative())
 	declare("bool", "has_bones", m.Textures.Bone != nil)
+	declare("bool", "has_rig", m.Rig != nil)
 	declare("bool", "has_age", m.Textures.Age != nil)
 	declare("bool", "has_spare", m.Textures.Normal != nil && m.Textures.Normal.Spare != "")
 	declare(l.float, "max_age", floats(m.MaxAge))
@@ -122,7 +126,23 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 	declare(l.vec3, "scale", l.vec3+"("+floats(values.Scale[:]...)+")")
 	declare(l.integer, "clip_count", len(m.Clips))
 	text.WriteString(l.clipTable(m.Clips))
-	return text.String() + "\n" + strings.TrimSpace(fetch) + "\n\n" + source("decoder/decoder."+l.extension), nil
+	if rig := m.Rig; rig != nil {
+		declare("bool", "has_stretch", rig.FirstMorph > len(rig.Nodes))
+		declare(l.integer, "first_morph", rig.FirstMorph)
+		declare(l.integer, "morph_slots", 8*(m.Elements-rig.FirstMorph))
+		declare(l.integer, "morph_texels", rig.MorphTexels)
+		declare(l.integer, "table_width", rig.Table.Width)
+		declare(l.integer, "table_rows_per_page", rig.Table.RowsPerPage)
+		declare(l.integer, "table_joints", rig.Table.Joints)
+		declare(l.integer, "table_clips", rig.Table.Clips)
+		declare(l.integer, "table_cells", rig.Table.Cells)
+		declare(l.integer, "table_times", rig.Table.Times)
+	}
+	text.WriteString("\n" + strings.TrimSpace(fetch) + "\n")
+	for _, part := range []string{"decoder", playback, "tracks"} {
+		text.WriteString("\n" + source("decoder/"+part+"."+l.extension))
+	}
+	return text.String(), nil
 }
 
 func (l language) clipTable(clips []vat.Clip) string {

@@ -38,6 +38,7 @@ var (
 var webStages = map[vat.Kind]map[string]string{
 	vat.KindVertex:    {"glsl": "vertex", "wgsl": "mesh"},
 	vat.KindBone:      {"glsl": "bone", "wgsl": "mesh"},
+	vat.KindRig:       {"glsl": "vertex", "wgsl": "mesh"},
 	vat.KindParticles: {"glsl": "particles", "wgsl": "particles"},
 }
 

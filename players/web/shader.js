@@ -1,6 +1,12 @@
 // Builds a bake's shader from its manifest. Its twin is ../decoder.go.
 import glslDecoder from '../decoder/decoder.glsl';
 import wgslDecoder from '../decoder/decoder.wgsl';
+import glslFrames from '../decoder/frames.glsl';
+import wgslFrames from '../decoder/frames.wgsl';
+import glslRig from '../decoder/rig.glsl';
+import wgslRig from '../decoder/rig.wgsl';
+import glslTracks from '../decoder/tracks.glsl';
+import wgslTracks from '../decoder/tracks.wgsl';
 import glslBone from './shaders/bone.glsl';
 import glslInstance from './shaders/instance.glsl';
 import wgslInstance from './shaders/instance.wgsl';
@@ -18,7 +24,8 @@ import glslVertex from './shaders/vertex.glsl';
  * @property {(rows: string[]) => string} clips
  * @property {(name: string, uint: boolean, binding: number) => string} array
  * @property {(name: string) => string} load
- * @property {Record<string, string[]>} code What follows vatFetch, by the kind of bake.
+ * @property {(playback: string, stage: string) => string[]} code What follows vatFetch.
+ * @property {Record<string, [playback: string, stage: string]>} kinds What `code` takes for each kind of bake.
  */
 
 /** @type {Language} */
@@ -29,7 +36,8 @@ export const GLSL = {
   clips: (rows) => `const vec4 VAT_CLIPS[${rows.length}] = vec4[${rows.length}](\n${rows.join(',\n')});`,
   array: (name, uint) => `uniform highp ${uint ? 'u' : ''}sampler2DArray ${name};`,
   load: (name) => `texelFetch(${name}, ivec3(texel, page), 0)`,
-  code: { vertex: [glslDecoder, glslInstance, glslVertex], bone: [glslDecoder, glslInstance, glslBone], particles: [glslDecoder, glslInstance, glslParticles] },
+  code: (playback, stage) => [glslDecoder, playback, glslTracks, glslInstance, stage],
+  kinds: { vertex: [glslFrames, glslVertex], bone: [glslFrames, glslBone], rig: [glslRig, glslVertex], particles: [glslFrames, glslParticles] },
 };
 
 /** @type {Language} */
@@ -40,12 +48,13 @@ export const WGSL = {
   clips: (rows) => `var<private> VAT_CLIPS: array<vec4<f32>, ${rows.length}> = array<vec4<f32>, ${rows.length}>(\n${rows.join(',\n')});`,
   array: (name, uint, binding) => `@group(0) @binding(${binding}) var ${name}: texture_2d_array<${uint ? 'u32' : 'f32'}>;`,
   load: (name) => `textureLoad(${name}, texel, page, 0)`,
-  code: { vertex: [wgslDecoder, wgslInstance, wgslMesh], bone: [wgslDecoder, wgslInstance, wgslMesh], particles: [wgslDecoder, wgslInstance, wgslParticles] },
+  code: (playback, stage) => [wgslDecoder, playback, wgslTracks, wgslInstance, stage],
+  kinds: { vertex: [wgslFrames, wgslMesh], bone: [wgslFrames, wgslMesh], rig: [wgslRig, wgslMesh], particles: [wgslFrames, wgslParticles] },
 };
 
 // A name's place in one of these lists is its value in shaders.
 const MODES = ['as_baked', 'loop', 'once'];
-const ROLES = ['position', 'normal', 'tangent', 'bone', 'age'];
+const ROLES = ['position', 'normal', 'tangent', 'bone', 'age', 'rig', 'table'];
 const BRANCHES = ['none', 'f16', 'split16', 'f32bytes', 'oct8', 'xy8', 'ag8', 'plain'];
 /** @type {Record<string, [branch: string, type: Pages['type']]>} */
 const ENCODINGS = {
@@ -61,8 +70,9 @@ function refuse(field, value) {
 }
 /** @type {<Row>(field: string, table: Record<string, Row>, key: string) => Row} */
 const known = (field, table, key) => Object.hasOwn(table, key) ? table[key] : refuse(field, key);
-/** @type {(field: string, value: number) => number} */
-const integer = (field, value) => Number.isInteger(value) && value > 0 && value < 2 ** 31 ? value : refuse(field, value);
+/** @type {(field: string, value: unknown, least?: number) => number} */
+const integer = (field, value, least = 1) =>
+  typeof value === 'number' && Number.isInteger(value) && value >= least && value < 2 ** 31 ? value : refuse(field, value);
 /** @type {(field: string, value: unknown) => string} */
 const float = (field, value) =>
   typeof value === 'number' && Number.isFinite(Math.fround(value)) ? Math.fround(value).toExponential() : refuse(field, value);
@@ -76,10 +86,22 @@ export function listTextures({ textures }) {
   });
 }
 
+/** Returns the constants that only a rig's decoder needs. @param {Manifest} manifest */
+function rigConstants({ elements, rig }) {
+  const joints = integer('number of joints', rig?.nodes?.length), firstMorph = integer('rig.firstMorph', rig?.firstMorph, joints);
+  const table = (/** @type {string} */ key) => integer(`rig.table.${key}`, rig?.table?.[key]);
+  return {
+    has_stretch: firstMorph > joints, first_morph: firstMorph, morph_slots: 8 * (integer('elements', elements, firstMorph) - firstMorph),
+    morph_texels: integer('rig.morphTexels', rig?.morphTexels, 0), table_width: table('width'), table_rows_per_page: table('rowsPerPage'),
+    table_joints: table('joints'), table_clips: table('clips'), table_cells: table('cells'), table_times: table('times'),
+  };
+}
+
 /** Returns the constants, vatFetch, the decoder and what calls it. @param {Manifest} manifest @param {Language} language */
-export function buildShader(manifest, { words, constant, clips: clipTable, array, load, code }) {
+export function buildShader(manifest, { words, constant, clips: clipTable, array, load, code, kinds }) {
   const { kind, layout, clips, maxAge = 0, textures: { position, normal, bone, age } } = manifest;
-  const { relative, bias, scale } = position ?? bone ?? {};
+  // A rig's ranges are in its table.
+  const { relative, bias, scale } = kind === 'rig' ? { bias: [0, 0, 0], scale: [1, 1, 1] } : position ?? bone ?? {};
   const textures = listTextures(manifest);
   /** @type {(type: string, values: Record<string, unknown>) => string[]} */
   const declare = (type, values) => Object.entries(values).map(([name, value]) => constant(type, constantName(name), `${value}`));
@@ -94,17 +116,19 @@ export function buildShader(manifest, { words, constant, clips: clipTable, array
       frames_per_page: integer('framesPerPage', layout?.framesPerPage),
       position_encoding: branchOf('position'), normal_encoding: branchOf('normal'), tangent_encoding: branchOf('tangent'),
     }),
-    ...declare('bool', { relative: !!relative, has_bones: !!bone, has_age: !!age, has_spare: !!normal?.spare }),
+    ...declare('bool', { relative: !!relative, has_bones: !!bone, has_rig: kind === 'rig', has_age: !!age, has_spare: !!normal?.spare }),
     ...declare(words.float, { max_age: float('maxAge', maxAge) }),
     ...declare(words.vec3, { bias: vector('bias', 3, bias), scale: vector('scale', 3, scale) }),
     ...declare(words.int, { clip_count: integer('number of clips', clips?.length) }),
     clipTable(clips.map(({ firstFrame, frames, duration, loop }) => vector('clip timing', 4, [firstFrame, frames, duration, loop ? 1 : 0]))),
+    ...Object.entries(kind === 'rig' ? rigConstants(manifest) : {})
+      .flatMap(([name, value]) => declare(typeof value === 'boolean' ? 'bool' : words.int, { [name]: value })),
     // WebGL 2 and core WebGPU have 16-bit integers only unnormalised.
     ...textures.map(({ sampler, type }, binding) => array(sampler, type === 'short', binding)),
     `${words.fetch} {`,
     ...textures.map(({ role, sampler, type }) =>
       `if (role == ${constantName(role)}) {\nreturn ${type === 'short' ? `${words.vec4}(${load(sampler)}) / 65535.0` : load(sampler)};\n}`),
     `return ${words.vec4}(0.0);\n}`,
-    ...known('kind', code, kind),
+    ...code(...known('kind', kinds, kind)),
   ].join('\n');
 }
