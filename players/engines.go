@@ -9,6 +9,7 @@ import (
 // field sets no limit.
 type engine struct {
 	files       func(m *vat.Manifest, name string) ([]File, error)
+	rigs        bool                    // it plays rig bakes
 	containers  []string                // the file types it reads, the preferred first
 	compress    string                  // the only compression it reads
 	refused     map[vat.Encoding]string // why it would corrupt a position encoding
@@ -43,9 +44,9 @@ const (
 var ktx2, images = []string{"ktx2"}, []string{"exr", "png"}
 
 var engines = map[string]engine{
-	"three":   {files: three.files, containers: ktx2, compress: "none", maxSize: desktopSize, defaultSize: phoneSize},
-	"babylon": {files: babylon.files, containers: ktx2, compress: "none", maxSize: desktopSize, defaultSize: phoneSize, uvSets: 6},
-	"webgpu":  {files: webgpu.files, containers: ktx2, compress: "none", maxSize: webgpuSize},
+	"three":   {files: three.files, rigs: true, containers: ktx2, compress: "none", maxSize: desktopSize, defaultSize: phoneSize},
+	"babylon": {files: babylon.files, rigs: true, containers: ktx2, compress: "none", maxSize: desktopSize, defaultSize: phoneSize, uvSets: 6},
+	"webgpu":  {files: webgpu.files, rigs: true, containers: ktx2, compress: "none", maxSize: webgpuSize},
 	"godot": {
 		files: godotFiles, containers: images, maxSize: desktopSize, uvSets: schema.EditorUVSets, cards: schema.MostCards,
 		refused: map[vat.Encoding]string{vat.Unorm16: "Godot cuts 16-bit PNGs to 8 bits"},

@@ -24,7 +24,7 @@ func Configure(options *vat.Options, kind vat.Kind) error {
 	if err != nil {
 		return err
 	}
-	if err := e.checkOptions(options, kind); err != nil {
+	if err := cmp.Or(e.checkKind(options.Engine, kind), e.checkOptions(options, kind)); err != nil {
 		return err
 	}
 	options.Compress = cmp.Or(options.Compress, e.compress)
@@ -33,6 +33,13 @@ func Configure(options *vat.Options, kind vat.Kind) error {
 	row, err := schema.Find("", cmp.Or(options.Position, vat.F16))
 	if err == nil && options.Container == "" && !slices.Contains(e.containers, row.Containers[0]) {
 		options.Container = e.containers[0]
+	}
+	return nil
+}
+
+func (e engine) checkKind(name string, kind vat.Kind) error {
+	if kind == vat.KindRig && !e.rigs {
+		return fault.Input.Errorf("‹engine› %s has no player for ‹mode› rig: use ‹mode› bone or vertex, or ‹engine› three, babylon or webgpu", name)
 	}
 	return nil
 }
@@ -90,7 +97,7 @@ func Check(m *vat.Manifest) error {
 		return nil
 	}
 	e, err := find(m.Options.Engine)
-	switch err = cmp.Or(err, checkEncodings(m)); {
+	switch err = cmp.Or(err, e.checkKind(m.Options.Engine, m.Kind), checkEncodings(m)); {
 	case err != nil:
 		return err
 	case m.Mesh == "" && e.cards > 0:

@@ -39,6 +39,23 @@ func TestConfigureRefusesWhatAnEngineCorrupts(t *testing.T) {
 	}
 }
 
+func TestOnlyWebEnginesTakeRigs(t *testing.T) {
+	for _, engine := range players.Engines() {
+		options := vat.Options{Engine: engine}
+		refusal := "‹engine› " + engine + " has no player for ‹mode› rig: use ‹mode› bone"
+		for _, err := range []error{
+			players.Configure(&options, vat.KindRig),
+			players.Check(&vat.Manifest{Kind: vat.KindRig, Options: options, Mesh: "a", Lookup: "TEXCOORD_1"}),
+		} {
+			if !strings.Contains("godot unity unreal", engine) {
+				check(t, err)
+			} else if fault.KindOf(err) != fault.Input || !strings.Contains(fmt.Sprint(err), refusal) {
+				t.Errorf("%s: got %v", engine, err)
+			}
+		}
+	}
+}
+
 func TestConfigureFillsInOnlyWhatIsNeeded(t *testing.T) {
 	for _, test := range []struct {
 		options             vat.Options

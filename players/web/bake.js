@@ -17,6 +17,7 @@ import { buildShader, listTextures } from './shader.js';
  * @property {{width: number, rowsPerFrame: number, framesPerPage: number}} layout
  * @property {Clip[]} clips
  * @property {Record<string, Texture>} textures
+ * @property {{nodes: number[], firstMorph: number, morphTexels: number, table: Record<string, number>}} [rig]
  * @property {number} [maxAge]
  * @property {string[]} [player]
  * @typedef {object} Pages One texture's pages, as the layers of an RGBA array.
