@@ -56,7 +56,7 @@ func bakeStretched(t *testing.T, flags ...string) *vat.Bake {
 
 // expectDecodersAgree plays a bake in every shader language, and builds its shaders in JavaScript.
 func expectDecodersAgree(t *testing.T, bake *vat.Bake) {
-	r := newRig(t, bake)
+	r := newHarness(t, bake)
 	for _, h := range hosts {
 		if err := r.compare(r.run(t, r.compile(t, h.language, h.source(t, r)), h.importer), h.importer); err != nil {
 			t.Errorf("%s: %v", h.name, err)
@@ -143,7 +143,7 @@ func TestDecodersMatchGoOnPagesAndRanges(t *testing.T) {
 
 func TestWrongImportRulesFail(t *testing.T) {
 	for _, flags := range []string{"--max-size 1024", "--mode bone"} {
-		r := newRig(t, bakeCreature(t, strings.Fields(flags)...))
+		r := newHarness(t, bakeCreature(t, strings.Fields(flags)...))
 		for _, h := range hosts[2:] {
 			kernel := r.compile(t, h.language, h.source(t, r))
 			check(t, r.compare(r.run(t, kernel, h.importer), h.importer))
@@ -174,7 +174,7 @@ func TestPlantedFaultsFail(t *testing.T) {
 		{"a mirrored normal", bakeStretched(t, "--mode", "bone"), "side * (", "("},
 		{"a normal under uneven scale", bakeStretched(t, "--mode", "bone"), "side * (mesh.normal * cofactors)", "mesh.normal * rows"},
 	} {
-		r := newRig(t, test.bake)
+		r := newHarness(t, test.bake)
 		source := strings.Replace(wgslKernel(t, r), test.right, test.wrong, 1)
 		if r.compare(r.run(t, r.compile(t, players.WGSL, source), unchanged), unchanged) == nil {
 			t.Errorf("%s goes unnoticed", test.name)
@@ -191,7 +191,7 @@ func TestFloatBytesAreExact(t *testing.T) {
 	}
 
 	// A bake of one frame, made to hold each value on all axes of one element.
-	r := newRig(t, bakeStretched(t, "--position", "f32bytes", "--absolute", "--normal", "none"))
+	r := newHarness(t, bakeStretched(t, "--position", "f32bytes", "--absolute", "--normal", "none"))
 	r.Clips = []vat.Clip{{Frames: 1}}
 	r.instances, r.vertices = []instance{{}}, make([]meshVertex, len(values))
 	page := &r.pages[0]

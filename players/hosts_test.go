@@ -45,7 +45,7 @@ type host struct {
 	name     string
 	language players.Language
 	importer importer
-	source   func(t *testing.T, r *rig) string
+	source   func(t *testing.T, r *harness) string
 }
 
 var hosts = []host{
@@ -59,7 +59,7 @@ const firstPageBinding = 3
 
 // eachPage joins a format's output for every page. Its arguments are the
 // binding, the name, the role's constant and the page's number.
-func (r *rig) eachPage(format string) string {
+func (r *harness) eachPage(format string) string {
 	var text strings.Builder
 	for i, page := range r.pages {
 		fmt.Fprintf(&text, format, firstPageBinding+i, page.name, "VAT_"+strings.ToUpper(string(page.role)), page.index)
@@ -67,7 +67,7 @@ func (r *rig) eachPage(format string) string {
 	return text.String()
 }
 
-func (r *rig) declarations() string {
+func (r *harness) declarations() string {
 	return `@group(0) @binding(0) var<storage, read_write> vertices: array<vec4<f32>>;
 @group(0) @binding(1) var<storage, read_write> results: array<vec4<f32>>;
 @group(0) @binding(2) var instances: texture_2d<f32>;
@@ -75,12 +75,12 @@ func (r *rig) declarations() string {
 }
 
 // uv returns the expression for the n-th UV set that the bake names.
-func (r *rig) uv(n int) string {
+func (r *harness) uv(n int) string {
 	set := r.sets[n]
 	return fmt.Sprintf("vertices[v + %d].%s", 3+set/2, [...]string{"xy", "zw"}[set%2])
 }
 
-func wgslKernel(t *testing.T, r *rig) string {
+func wgslKernel(t *testing.T, r *harness) string {
 	fetch := r.declarations() + "fn vatFetch(role: i32, page: i32, texel: vec2<i32>) -> vec4<f32> {\n" +
 		r.eachPage("if (role == %[3]s && page == %[4]d) { return textureLoad(%[2]s, texel, 0); }\n") + "return vec4<f32>(); }"
 	sets := r.uv(0) + ", vec4<f32>(), vec4<f32>()"
@@ -106,7 +106,7 @@ var godotOnly = regexp.MustCompile(`(?m)^(shader_type|render_mode|uniform .*(sam
 
 // godotKernel runs the shader's own vertex(), with what is not GLSL taken out
 // and Godot's built-ins as variables.
-func godotKernel(t *testing.T, r *rig) string {
+func godotKernel(t *testing.T, r *harness) string {
 	shader := godotOnly.ReplaceAllString(filesFor(t, r.Bake, "godot")[".vat.gdshader"], "")
 	shader = strings.NewReplacer(
 		"VERTEX = moved.position;", "VERTEX = moved.position; extra = vec2(moved.spare, moved.age);",
@@ -141,7 +141,7 @@ void main() {
 }
 
 // hlslKernel fills in call with the arguments that come before the pages.
-func (r *rig) hlslKernel(include, call string) string {
+func (r *harness) hlslKernel(include, call string) string {
 	arguments := "vertices[v].xyz, vertices[v + 1].xyz, vertices[v + 2].xyz, "
 	for n := range r.sets {
 		arguments += r.uv(n) + ", "
@@ -165,13 +165,13 @@ float4 data(int k, uint y) { return instances.Load(int3(k, y, 0)); }
 }`, include, r.eachPage("[[vk::binding(%[1]d)]] Texture2D<float4> %[2]s;\n"), fmt.Sprintf(call, arguments), len(r.vertices))
 }
 
-func unityKernel(t *testing.T, r *rig) string {
+func unityKernel(t *testing.T, r *harness) string {
 	return r.hlslKernel("struct UnityTexture2D { Texture2D tex; };\n"+filesFor(t, r.Bake, "unity")[".vat.hlsl"],
 		r.eachPage("UnityTexture2D %[2]sInput; %[2]sInput.tex = %[2]s;\n")+
 			"VatPlay_float(%s"+r.eachPage("%[2]sInput, ")+"position, normal, tangent, spare, age);")
 }
 
-func unrealKernel(t *testing.T, r *rig) string {
+func unrealKernel(t *testing.T, r *harness) string {
 	return r.hlslKernel(filesFor(t, r.Bake, "unreal")[".vat.ush"],
 		"position = vertices[v].xyz + VatPlay(%s"+r.eachPage("%[2]s, ")+"normal, tangent, spare, age);")
 }
@@ -194,7 +194,7 @@ func compileSPIRV(t *testing.T, language players.Language, stage, entry, source 
 	return code
 }
 
-func (r *rig) compile(t *testing.T, language players.Language, source string) *gpu.Kernel {
+func (r *harness) compile(t *testing.T, language players.Language, source string) *gpu.Kernel {
 	t.Helper()
 	var kernel *gpu.Kernel
 	var err error

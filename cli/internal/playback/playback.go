@@ -58,13 +58,18 @@ func Within(clip *vat.Clip, seconds float64, repeats bool) float64 {
 	return min(seconds, clip.Duration)
 }
 
-// CheckFiles compares these pages with their checksums, and the mesh of a bake
-// that was made from a model.
+// CheckFiles compares these pages with their checksums, and also a rig's table and
+// the mesh of a bake that was made from a model.
 func CheckFiles(ctx context.Context, bake *vat.Bake, pages []int) error {
 	read := map[string]bool{bake.Mesh: schema.KindOf(bake.Kind).FromModel}
 	for _, page := range pages {
-		for _, role := range bake.Textures.Roles() {
+		for _, role := range bake.Textures.FrameRoles() {
 			read[bake.Textures.Get(role).Files[page]] = true
+		}
+	}
+	if table := bake.Textures.Table; table != nil {
+		for _, name := range table.Files {
+			read[name] = true
 		}
 	}
 	part := *bake

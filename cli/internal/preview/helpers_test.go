@@ -66,7 +66,7 @@ func rendererOn(t testing.TB, device *gpu.Device, p *Preview) *renderer {
 	t.Helper()
 	s := newStudio(device, p.options.Width, p.options.Height)
 	t.Cleanup(s.arena.Release)
-	return must(newRenderer(p, s))(t)
+	return must(newRenderer(t.Context(), p, s))(t)
 }
 
 func (r *renderer) picture(t testing.TB, frame int) *image.RGBA {

@@ -37,7 +37,7 @@ type Report struct {
 func (p *Preview) Write(ctx context.Context, device *gpu.Device, progress func(done, total int64)) (*Report, error) {
 	studio := newStudio(device, p.options.Width, p.options.Height)
 	defer studio.arena.Release()
-	r, err := newRenderer(p, studio)
+	r, err := newRenderer(ctx, p, studio)
 	if err != nil {
 		return nil, err
 	}

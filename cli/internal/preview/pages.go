@@ -28,6 +28,9 @@ func (s *storyboard) pagesOf(c *cell, frame int) map[int]bool {
 		// The decoder finds the place in float32, which may round it across a frame.
 		const slack = 0x1p-20
 		first, last := int(place*(1-slack)), min(int(place*(1+slack))+1, clip.Frames-1)
+		if s.manifest.Rig != nil { // its frames lie at free times, and are few
+			first, last = 0, clip.Frames-1
+		}
 		for page := (clip.FirstFrame + first) / perPage; page <= (clip.FirstFrame+last)/perPage; page++ {
 			pages[page] = true
 		}
@@ -64,27 +67,38 @@ var arrayFormats = [...]gpu.TextureFormat{texfile.Uint8: "rgba8unorm", texfile.U
 // newPageCache makes room for the pages in use, of which a draw reads up to
 // atOnce, and adds the arrays to resources.
 func newPageCache(s *studio, bake *vat.Bake, inUse, atOnce int) (*pageCache, error) {
-	adapter, mostLayers := s.device.Adapter, s.device.MaxLayers()-1 // GL may take one more than it is asked for
-	if atOnce > mostLayers {
+	if atOnce > mostLayers(s) {
 		return nil, fault.Input.Errorf("this picture reads %d pages at once, and %s holds %d: lower --crowd, or bake with a larger --max-size",
-			atOnce, adapter, mostLayers)
+			atOnce, s.device.Adapter, mostLayers(s))
 	}
 	pages := bake.Layout.Pages(bake.Frames())
 	fitting := int(min(spareBytes/(bake.TextureBytes()/int64(pages)), math.MaxInt32))
 	c := &pageCache{
 		bake: bake, arrays: map[vat.Role]*gpu.TextureArray{}, layers: make([]int32, pages),
-		held: slices.Repeat([]int{-1}, max(atOnce, min(inUse, fitting, mostLayers))),
+		held: slices.Repeat([]int{-1}, max(atOnce, min(inUse, fitting, mostLayers(s)))),
 	}
-	for _, role := range bake.Textures.Roles() {
-		format := bake.PageFormat(role)
-		if side := adapter.Limits.TextureSide; max(format.Width, format.Height) > side {
-			return nil, fault.Input.Errorf("the %s pages are %dx%d texels, and %s takes %d a side: bake with --max-size %[5]d",
-				role, format.Width, format.Height, adapter, side)
+	for _, role := range bake.Textures.FrameRoles() {
+		var err error
+		if c.arrays[role], err = newArray(s, bake, role, len(c.held)); err != nil {
+			return nil, err
 		}
-		c.arrays[role] = s.arena.TextureArray(format.Width, format.Height, len(c.held), arrayFormats[format.Sample])
-		s.resources["vat_"+string(role)] = c.arrays[role]
 	}
 	return c, nil
+}
+
+// mostLayers leaves one spare, since GL may take one more than it is asked for.
+func mostLayers(s *studio) int { return s.device.MaxLayers() - 1 }
+
+// newArray makes the texture array that the decoder reads for a role.
+func newArray(s *studio, bake *vat.Bake, role vat.Role, layers int) (*gpu.TextureArray, error) {
+	format, adapter := bake.PageFormat(role), s.device.Adapter
+	if side := adapter.Limits.TextureSide; max(format.Width, format.Height) > side {
+		return nil, fault.Input.Errorf("the %s pages are %dx%d texels, and %s takes %d a side: bake with --max-size %[5]d",
+			role, format.Width, format.Height, adapter, side)
+	}
+	array := s.arena.TextureArray(format.Width, format.Height, layers, arrayFormats[format.Sample])
+	s.resources["vat_"+string(role)] = array
+	return array, s.arena.Err()
 }
 
 // load reads those of the pages that are not in the arrays yet.
@@ -100,7 +114,7 @@ func (c *pageCache) load(ctx context.Context, pages map[int]bool) error {
 		c.held[c.next], c.layers[page] = page, int32(c.next)
 		missing = append(missing, page)
 	}
-	roles := c.bake.Textures.Roles()
+	roles := c.bake.Textures.FrameRoles()
 	return parallel.For(ctx, len(missing)*len(roles), func(i int) error {
 		page, role := missing[i/len(roles)], roles[i%len(roles)]
 		data, _, _, err := c.bake.ReadRGBA(role, page)

@@ -20,8 +20,9 @@ type Preview struct {
 	bake    *vat.Bake
 	options Options
 	board   *storyboard
-	pages   []int // all that are read
-	atOnce  int   // the most of them in one draw
+	pages   []int    // all that are read
+	atOnce  int      // the most of them in one draw
+	table   [][]byte // the pages of a rig's table
 
 	mesh   *scene.Mesh // nil for particles
 	images []*mipmap   // the base colour of each primitive
@@ -55,7 +56,7 @@ func Prepare(ctx context.Context, dirOrManifest string, options Options) (*Previ
 	if !kind.FromModel {
 		load = p.loadParticles
 	}
-	for _, step := range []func(context.Context) error{p.checkPages, load, p.checkOutput} {
+	for _, step := range []func(context.Context) error{p.readTable, p.checkPages, load, p.checkOutput} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}

@@ -25,7 +25,7 @@ type renderer struct {
 }
 
 // newRenderer makes its resources in the studio's arena.
-func newRenderer(p *Preview, s *studio) (r *renderer, err error) {
+func newRenderer(ctx context.Context, p *Preview, s *studio) (r *renderer, err error) {
 	o, m := &p.options, &p.bake.Manifest
 	if side := s.device.Adapter.Limits.TextureSide; max(o.Width, o.Height) > side {
 		return nil, fault.Input.Errorf("%s draws at most %d pixels a side: lower --size", s.device.Adapter, side)
@@ -35,6 +35,9 @@ func newRenderer(p *Preview, s *studio) (r *renderer, err error) {
 		return nil, err
 	}
 	if r.cache, err = newPageCache(s, p.bake, len(p.pages), p.atOnce); err != nil {
+		return nil, err
+	}
+	if err = p.uploadTable(ctx, s); err != nil {
 		return nil, err
 	}
 	if p.heat != nil {

@@ -34,7 +34,7 @@ func vertexRecords(m *vat.Manifest, p *scene.MeshPrimitive, first int) []vertexR
 	fill("COLOR_0", func(v *vertexRecord) []float32 { return v.color[:] })
 	fill(p.Material.BaseColorUV, func(v *vertexRecord) []float32 { return v.uv[:] })
 	// Normals that the bake does not animate would light the mesh wrongly.
-	if kind.Skinned || m.Textures.Normal != nil {
+	if kind.Skinned || m.Rig != nil || m.Textures.Normal != nil {
 		fill("NORMAL", func(v *vertexRecord) []float32 { return v.normal[:] })
 	}
 	for k, name := range kind.UVSets(m.Lookup, m.Joints, m.Weights) {

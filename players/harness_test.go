@@ -16,8 +16,8 @@ import (
 	"github.com/vatbake/vatbake/internal/texfile"
 )
 
-// rig holds what is needed to play one bake on an adapter and on the CPU.
-type rig struct {
+// harness holds what is needed to play one bake on an adapter and on the CPU.
+type harness struct {
 	*expectation
 	device    *gpu.Device
 	pages     []pageImage
@@ -34,8 +34,8 @@ type pageImage struct {
 	samples       []float32
 }
 
-func newRig(t *testing.T, bake *vat.Bake) *rig {
-	r := &rig{
+func newHarness(t *testing.T, bake *vat.Bake) *harness {
+	r := &harness{
 		expectation: newExpectation(t, bake), device: gputest.Device(t),
 		vertices: sampleVertices(t, bake), instances: instancesFor(&bake.Manifest),
 	}
@@ -72,7 +72,7 @@ const fillKernel = `@group(0) @binding(0) var<storage, read> samples: array<vec4
 	textureStore(image, id.xy, samples[id.y * textureDimensions(image).x + id.x]);
 }`
 
-func (r *rig) upload(t *testing.T, arena *gpu.Arena, width, height int, format gpu.TextureFormat, samples []byte) *gpu.Texture {
+func (r *harness) upload(t *testing.T, arena *gpu.Arena, width, height int, format gpu.TextureFormat, samples []byte) *gpu.Texture {
 	image := arena.Texture(width, height, format)
 	fill := arena.Compile("fill", fmt.Sprintf(fillKernel, format), gpu.Resources{"samples": arena.Upload(samples), "image": image})
 	check(t, arena.Err())
@@ -81,7 +81,7 @@ func (r *rig) upload(t *testing.T, arena *gpu.Arena, width, height int, format g
 }
 
 // run imports the bake as an engine would, and plays every vertex of every instance.
-func (r *rig) run(t *testing.T, kernel *gpu.Kernel, im importer) []played {
+func (r *harness) run(t *testing.T, kernel *gpu.Kernel, im importer) []played {
 	arena := r.device.NewArena()
 	defer arena.Release()
 	var vertices []meshVertex
@@ -116,7 +116,7 @@ func (r *rig) run(t *testing.T, kernel *gpu.Kernel, im importer) []played {
 const positionTolerance, directionTolerance = 1e-5, 1e-4
 
 // compare returns the first result that differs from the Go decoder's.
-func (r *rig) compare(results []played, im importer) error {
+func (r *harness) compare(results []played, im importer) error {
 	size := r.Clips[0].Bounds.Diagonal() * im.units
 	for i, got := range results {
 		one, vertex := r.instances[i/len(r.vertices)], i%len(r.vertices)
