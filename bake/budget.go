@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/vatbake/vatbake/bake/internal/budget"
 	"github.com/vatbake/vatbake/bake/internal/mesh"
@@ -27,12 +28,13 @@ type Budget struct {
 	// ErrorMM is the worst distance from the true motion, on and between frames:
 	// from the full check of a met budget, and otherwise from the search.
 	ErrorMM verify.Number `json:"errorMm"`
-	// Bytes is the textures' GPU memory; DefaultBytes that without the budget.
+	// Bytes is the textures' GPU memory; DefaultBytes that without the budget, which
+	// for a rig or an automatic mode is that of a default vertex bake.
 	Bytes        int64 `json:"bytes"`
 	DefaultBytes int64 `json:"defaultBytes"`
 }
 
-// ClipRate is the sampling that a budget chose for one clip.
+// ClipRate is the sampling that a budget chose for one clip. A rig's FPS is an average.
 type ClipRate struct {
 	Name    string        `json:"name"`
 	Frames  int           `json:"frames"`
@@ -46,26 +48,26 @@ const millimetres = 1000
 // errOverBudget reports a winner that the full check found over the limit.
 var errOverBudget = errors.New("over budget")
 
-func (p *Plan) bakeToBudget(ctx context.Context, device *gpu.Device, meter mesh.Meter) (*Report, error) {
-	search, err := budget.New(ctx, &p.order, modes, meter, p.progress(p.Manifest, 0, len(p.Manifest.Clips)))
+// bakeToBudget bakes at even times. With a rival, it returns budget.ErrBeaten unless
+// it can do better than that.
+func (p *Plan) bakeToBudget(ctx context.Context, device *gpu.Device, meter mesh.Meter, rival *budget.Rival) (*Report, error) {
+	search, err := budget.New(ctx, &p.order, modes, meter, rival, p.progress(p.Manifest, 0, len(p.Manifest.Clips)))
 	if err != nil {
 		return nil, err
 	}
 	// Each retry rules out a frame rate of every clip that missed, and one is nearly always enough.
 	const attempts = 16
-	limit := p.order.Request.MaxError
+	limit := p.order.Limit()
 	for attempt := 1; ; attempt++ {
 		winner, motion, err := search.Settle(ctx, limit)
 		if err != nil {
 			return nil, err
 		}
-		chosen := p.describe(winner)
-		if winner.Worst() > limit && p.order.Request.MaxError > 0 || chosen.MaxBytes > 0 && chosen.Bytes > chosen.MaxBytes {
-			report := newReport(p.job.Name, winner.Draft, device)
-			report.Budget = chosen
-			return report, chosen.refusal()
+		chosen := p.describe(winner.Draft, winner.Errors)
+		if winner.Worst() > limit && limit > 0 || chosen.isTooLarge() {
+			return p.refuse(device, winner.Draft, chosen)
 		}
-		report, err := p.store(ctx, device, winner.Draft, &mesh.Bake{Meter: meter, Mode: winner.Mode, Motion: motion}, chosen.confirm)
+		report, err := p.store(ctx, device, winner.Draft, meter, &mesh.Bake{Meter: meter, Mode: winner.Mode, Motion: motion}, chosen.confirm)
 		if report != nil && report.Verify.Passed {
 			report.Budget = chosen
 		}
@@ -83,15 +85,30 @@ func (p *Plan) bakeToBudget(ctx context.Context, device *gpu.Device, meter mesh.
 	}
 }
 
-func (p *Plan) describe(c *budget.Choice) *Budget {
-	m := c.Draft
+func (b *Budget) isTooLarge() bool { return b.MaxBytes > 0 && b.Bytes > b.MaxBytes }
+
+func (p *Plan) refuse(device *gpu.Device, nearest *vat.Manifest, chosen *Budget) (*Report, error) {
+	report := newReport(p.job.Name, nearest, device)
+	report.Budget = chosen
+	return report, chosen.refusal()
+}
+
+// describe takes the search's error of each clip.
+func (p *Plan) describe(m *vat.Manifest, errs []float64) *Budget {
 	b := &Budget{
-		MaxErrorMM: p.order.Request.MaxError * millimetres, MaxBytes: p.order.Request.MaxBytes,
-		Mode: m.Kind, Position: m.Options.Position, ErrorMM: verify.Number(c.Worst() * millimetres),
+		MaxErrorMM: p.order.Limit() * millimetres, MaxBytes: p.order.Request.MaxBytes,
+		Mode: m.Kind, Position: m.Options.Position, ErrorMM: verify.Number(slices.Max(errs) * millimetres),
 		Bytes: m.TextureBytes(), DefaultBytes: p.Manifest.TextureBytes(),
 	}
+	if p.rig != nil {
+		plain := p.order
+		plain.Request = vat.Options{Engine: p.order.Request.Engine}
+		if m, err := plain.Draft(modes[0], "", nil); err == nil {
+			b.DefaultBytes = m.TextureBytes()
+		}
+	}
 	for i, clip := range m.Clips {
-		rate := ClipRate{Name: clip.Name, Frames: clip.Frames, ErrorMM: verify.Number(c.Errors[i] * millimetres)}
+		rate := ClipRate{Name: clip.Name, Frames: clip.Frames, ErrorMM: verify.Number(errs[i] * millimetres)}
 		if clip.Duration > 0 {
 			rate.FPS = float64(clip.Frames-1) / clip.Duration
 		}

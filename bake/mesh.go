@@ -1,8 +1,10 @@
 package bake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/vatbake/vatbake/bake/internal/bone"
@@ -17,17 +19,20 @@ import (
 	"github.com/vatbake/vatbake/verify"
 )
 
-// modes is the table of ways to bake a model. The first is the default.
+// modes is the table of ways to bake a model at even times. The first is the default.
 var modes = []*mesh.Mode{vertex.Mode, bone.Mode}
 
-func modeOf(request vat.Options) (*mesh.Mode, error) {
+func checkMode(request vat.Options) error {
 	var kinds []vat.Kind
 	for _, mode := range modes {
-		if kinds = append(kinds, mode.Kind); request.Mode == "" || request.Mode == mode.Kind {
-			return mode, nil
-		}
+		kinds = append(kinds, mode.Kind)
 	}
-	return nil, draft.OneOf("mode", request.Mode, kinds...)
+	return draft.OneOf("mode", cmp.Or(request.Mode, kinds[0]), append(kinds, vat.KindRig, vat.ModeAuto)...)
+}
+
+// modeOf returns the request's row of modes, or the default.
+func modeOf(request vat.Options) *mesh.Mode {
+	return modes[max(0, slices.IndexFunc(modes, func(mode *mesh.Mode) bool { return mode.Kind == request.Mode }))]
 }
 
 // Bake runs the plan on a device, or on the CPU when that is nil. Nothing is
@@ -53,10 +58,13 @@ func (p *Plan) bake(ctx context.Context, device *gpu.Device, shapes Workgroups, 
 	}
 	defer poser.Release()
 	meter := mesh.Meter{Model: p.order.Model, Poser: poser, Clock: clock}
-	if draft.HasBudget(p.order.Request) {
-		return p.bakeToBudget(ctx, device, meter)
+	if p.rig != nil {
+		return p.bakeWithRig(ctx, device, meter, shapes)
 	}
-	mode, _ := modeOf(p.order.Request) // Prepare has checked it
+	if draft.HasBudget(p.order.Request) {
+		return p.bakeToBudget(ctx, device, meter, nil)
+	}
+	mode := modeOf(p.order.Request)
 	m, err := p.order.Draft(mode, "", nil)
 	if err != nil {
 		return nil, err
@@ -66,7 +74,7 @@ func (p *Plan) bake(ctx context.Context, device *gpu.Device, shapes Workgroups, 
 		return nil, err
 	}
 	m, changes := p.order.Refine(mode, m, motion)
-	report, err := p.store(ctx, device, m, &mesh.Bake{Meter: meter, Mode: mode, Coverage: p.job.Verify, Motion: motion}, nil)
+	report, err := p.store(ctx, device, m, meter, &mesh.Bake{Meter: meter, Mode: mode, Coverage: p.job.Verify, Motion: motion}, nil)
 	if report != nil {
 		report.Warnings = append(report.Warnings, changes...)
 	}
@@ -101,14 +109,14 @@ func (p *Plan) progress(m *vat.Manifest, pass, ofSteps int) func(steps int) {
 }
 
 // store runs the pipeline on a draft.
-func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, mode *mesh.Bake, accept func(*verify.Report) error) (*Report, error) {
+func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, meter mesh.Meter, mode run.Mode, accept func(*verify.Report) error) (*Report, error) {
 	report := newReport(p.job.Name, m, device)
 	report.Warnings = append(append(report.Warnings, p.order.Warnings(m)...), p.replacementWarnings()...)
-	if g, onGPU := mode.Poser.(*pose.GPU); onGPU {
+	if g, onGPU := meter.Poser.(*pose.GPU); onGPU {
 		report.Workgroups = Workgroups{Pose: g.PoseShape, Skin: g.SkinShape}
 	}
 	job := run.Job{
-		Folder: p.job.folder(), Name: p.job.Name, Request: &p.order.Request, Draft: m, Mode: mode, Work: "skin", Clock: mode.Clock,
+		Folder: p.job.folder(), Name: p.job.Name, Request: &p.order.Request, Draft: m, Mode: mode, Work: "skin", Clock: meter.Clock,
 		Progress: p.progress(m, 1, m.Frames()), Accept: accept,
 	}
 	for _, input := range p.order.Model.Scene.Inputs {
@@ -121,6 +129,7 @@ func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, m
 	if report.add(result, p.job.Dir, err == nil, "computed the poses"); err == nil {
 		report.Warnings = append(report.Warnings, p.order.AccuracyWarnings(result.Manifest, result.Check)...)
 		report.Warnings = append(report.Warnings, p.order.BlendWarnings(result.Manifest, result.Check)...)
+		report.Hint = p.hint(result.Manifest)
 	}
 	return report, err
 }

@@ -39,8 +39,7 @@ func (j *ParticleJob) Validate() error {
 
 func (j *ParticleJob) draft() (*vat.Manifest, error) {
 	m, err := particles.Draft(j.name(), j.Options)
-	_, modeErr := modeOf(j.Options)
-	return m, cmp.Or(checkName(j.name()), err, modeErr, j.Verify.Validate())
+	return m, cmp.Or(checkName(j.name()), err, checkMode(j.Options), j.Verify.Validate())
 }
 
 // Particles simulates and bakes particles on a device, or on the CPU when that

@@ -17,6 +17,7 @@ import (
 	"github.com/vatbake/vatbake/bake/internal/kernel"
 	"github.com/vatbake/vatbake/bake/internal/mesh"
 	"github.com/vatbake/vatbake/bake/internal/pose"
+	"github.com/vatbake/vatbake/bake/internal/rig"
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
@@ -54,12 +55,13 @@ type Workgroups struct {
 type Plan struct {
 	// Manifest shows what the bake will be. Ranges, bounds, loop hints, the
 	// places of parts and checksums are only known after it. A budget may
-	// choose other encodings and frame counts, and clips that reach far may need floats.
+	// choose another mode, other encodings and frame counts, and clips that reach far may need floats.
 	Manifest *vat.Manifest
 	Warnings []string
 
 	job      Job
 	order    mesh.Order
+	rig      *rig.Rig // if the request asks for one, or allows it
 	loadTime time.Duration
 	hooks    kernel.Hooks
 	damage   error // what Unchanged found wrong with the earlier bake
@@ -82,7 +84,7 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 	}
 	p := &Plan{job: job}
 	if p.order, err = newOrder(job, s); err == nil {
-		p.Manifest, err = firstDraft(&p.order)
+		p.Manifest, err = p.firstDraft()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", job.Model, err)
@@ -93,9 +95,12 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 
 // Validate refuses options that cannot work on any model.
 func (j *Job) Validate() error {
-	mode, err := modeOf(j.Options)
+	kind, err := j.Options.Mode, checkMode(j.Options)
+	if kind == "" || kind == vat.ModeAuto {
+		kind = modes[0].Kind // which takes every flag that the others do
+	}
 	if err == nil {
-		_, err = draft.Resolve(j.Options, mode.Kind)
+		_, err = draft.Resolve(j.Options, kind)
 	}
 	return cmp.Or(err, j.Verify.Validate())
 }
@@ -107,13 +112,19 @@ func checkName(name string) error {
 	return nil
 }
 
-// firstDraft is the bake without any budget. Where that does not fit, a budget
-// may still succeed in another mode.
-func firstDraft(order *mesh.Order) (*vat.Manifest, error) {
-	mode, _ := modeOf(order.Request) // Validate has checked it
-	m, err := order.Draft(mode, "", nil)
+// firstDraft is a rig with a frame on each key, or else the bake without any budget.
+// Where that does not fit, a budget may still succeed in another mode.
+func (p *Plan) firstDraft() (*vat.Manifest, error) {
+	order, mode := &p.order, p.order.Request.Mode
+	if mode == vat.KindRig || mode == vat.ModeAuto {
+		r, m, err := estimateRig(order)
+		if p.rig = r; err == nil || mode == vat.KindRig {
+			return m, err
+		}
+	}
+	m, err := order.Draft(modeOf(order.Request), "", nil)
 	for _, other := range modes[1:] {
-		if err != nil && draft.HasBudget(order.Request) && order.Request.Mode == "" {
+		if err != nil && draft.HasBudget(order.Request) && (mode == "" || mode == vat.ModeAuto) {
 			if instead, otherErr := order.Draft(other, "", nil); otherErr == nil {
 				return instead, nil
 			}

@@ -32,8 +32,10 @@ type Report struct {
 	Verify       *verify.Report `json:"verify"` // nil when the check was off
 	Budget       *Budget        `json:"budget,omitempty"`
 	Warnings     []string       `json:"warnings"`
-	Timings      []Timing       `json:"timings"`
-	Seconds      float64        `json:"seconds"`
+	// Hint names a mode that would make the bake several times smaller.
+	Hint    string   `json:"hint,omitempty"`
+	Timings []Timing `json:"timings"`
+	Seconds float64  `json:"seconds"`
 }
 
 func newReport(name string, m *vat.Manifest, device *gpu.Device) *Report {

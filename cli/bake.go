@@ -109,6 +109,7 @@ func (o *bakeOptions) run(ctx context.Context, t *terminal) error {
 // printResult leaves the reasons for failures to the closing error.
 func (o *bakeOptions) printResult(t *terminal, result *batch.Result, alone bool) {
 	if result.Report != nil {
+		result.Hint = withFlags(result.Hint)
 		for _, warning := range worded(result.Warnings) {
 			if !alone && !strings.Contains(warning, result.Model) {
 				warning = result.Model + ": " + warning
@@ -136,5 +137,8 @@ func (o *bakeOptions) printResult(t *terminal, result *batch.Result, alone bool)
 	default:
 		t.say("%s: %s, %s, %.3g%% checked, worst error %s on frames and %s between them", result.Name, counted(result.Frames, "frame", "frames"),
 			byteSize(result.FileBytes), 100*result.Verify.Share, distance(result.Verify.Position.Worst), distance(result.Verify.Blend.WorstMM))
+	}
+	if !o.json && result.Report != nil && result.Hint != "" {
+		t.say("  %s", result.Hint)
 	}
 }

@@ -112,7 +112,7 @@ func (o *meshOptions) flags() []cli.Flag {
 		source(&o.nodes, "node", "bake only the meshes at or under this `NODE`, by name or index"),
 		source(&o.excludeNodes, "exclude-node", "leave out the meshes at or under this `NODE`"),
 		source(&s.RecomputeNormals, "recompute-normals", "work out normals from the faces, for morph targets too; hard edges stay"),
-		storage((*word)(&s.Mode), "mode", "`WHAT` to store for each frame: vertex (default) or bone"),
+		storage((*word)(&s.Mode), "mode", "`WHAT` to store: vertex (default), bone, rig, or auto for the smallest within the budget"),
 		storage((*word)(&s.Normal), "normal", encodingUsage(append(vat.RoleNormal.Encodings(), vat.None))),
 		storage(&o.tangents, "tangents", "bake tangents; --tangents=false never does", "on with a normal map"),
 		storage(&s.Spare, "spare", "put an `ATTRIBUTE` such as COLOR_0.r or _AO in the free channel of "+either(withSpare)),

@@ -91,13 +91,30 @@ func (m *blendMeter) add(clip, index int, frame *decodedFrame) {
 }
 
 func (m *blendMeter) measure(clip, index int, from, to *decodedFrame) {
-	search := blendSearch{meter: m, clip: m.Clips[clip], index: index, earlier: from, later: to}
-	search.interval = m.motions[clip].after(&m.timings[clip], index-m.timings[clip].FirstFrame)
-	m.mu.Lock()
-	search.known = m.clipWorst[clip]
-	m.mu.Unlock()
-	search.run()
+	search := m.newSearch(clip, index, m.motions[clip].after(&m.timings[clip], index-m.timings[clip].FirstFrame))
+	search.played = func(mix float64) func(int) Vec {
+		return func(k int) Vec { return from.positions[k].plus(to.positions[k].minus(from.positions[k]).times(mix)) }
+	}
+	search.run(from.errors, to.errors)
+	m.merge(clip, search)
 
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for offset, frame := range []*decodedFrame{from, to} {
+		if frame.uses--; frame.uses == 0 {
+			delete(m.waiting, index+offset)
+			m.spare = append(m.spare, frame)
+		}
+	}
+}
+
+func (m *blendMeter) newSearch(clip, index int, between interval) *blendSearch {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return &blendSearch{interval: between, reference: m.reference, vertices: m.vertices, clip: m.Clips[clip], index: index, known: m.clipWorst[clip]}
+}
+
+func (m *blendMeter) merge(clip int, search *blendSearch) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.clipWorst[clip] = max(m.clipWorst[clip], search.worst.err)
@@ -105,12 +122,6 @@ func (m *blendMeter) measure(clip, index int, from, to *decodedFrame) {
 	m.found.farthestJump.raise(&search.farthestJump)
 	m.found.translations.merge(&search.translations)
 	m.found.jumps += search.jumps
-	for offset, frame := range []*decodedFrame{from, to} {
-		if frame.uses--; frame.uses == 0 {
-			delete(m.waiting, index+offset)
-			m.spare = append(m.spare, frame)
-		}
-	}
 }
 
 func (m *blendMeter) report() (_ *Blend, clipWorstMM []Number) {

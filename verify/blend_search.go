@@ -3,6 +3,8 @@ package verify
 import (
 	"math"
 	"slices"
+
+	"github.com/vatbake/vatbake/bake/vat"
 )
 
 const (
@@ -17,16 +19,21 @@ const (
 type blendSearch struct {
 	interval
 	blendFindings
-	meter          *blendMeter
-	clip, index    int // in the scene, and of the earlier frame
-	earlier, later *decodedFrame
-	known          float64   // an error that the clip has elsewhere
-	excuses        []float64 // how far each vertex jumps, or nil
+	reference   *Reference
+	vertices    []partVertex // those that it follows
+	clip, index int          // in the scene, and of the earlier frame
+	// played returns where a player puts each of the vertices, with a share of the later frame.
+	played func(mix float64) func(k int) Vec
+	known  float64 // an error that the clip has elsewhere
+	// bounds is set for a rig, whose bounds hold at all times and which stores its jumps.
+	bounds  *vat.Bounds
+	outside tally
+	excuses []float64 // how far each vertex jumps, or nil
 }
 
 // suspects are vertices, with their errors at both ends of some time.
 type suspects struct {
-	vertices    []int // among the meter's; nil stands for all
+	vertices    []int // among the search's; nil stands for all
 	first, last []Vec
 	most        []float64 // that each error may reach in between
 }
@@ -36,21 +43,21 @@ func (s *suspects) add(vertex int, first, last Vec, most float64) {
 	s.first, s.last = append(s.first, first), append(s.last, last)
 }
 
-func (s *blendSearch) run() {
+// run takes the errors on the two frames. It measures the final ones itself if they are nil.
+func (s *blendSearch) run(first, final []Vec) {
 	s.translations = emptyBox()
 	for _, piece := range s.pieces {
-		if piece.jump {
+		if piece.jump && s.bounds == nil {
 			s.measureJump(piece)
 		}
 	}
-	first := s.earlier.errors
 	for i, piece := range s.pieces {
-		last := s.later.errors
-		if i < len(s.pieces)-1 {
-			pose, mix := s.pose(piece.end), s.mix(piece.end)
-			last = make([]Vec, len(first))
+		last := final
+		if i < len(s.pieces)-1 || last == nil {
+			pose, played := s.pose(piece.end), s.played(s.mix(piece.end))
+			last = make([]Vec, len(s.vertices))
 			for k := range last {
-				last[k] = s.errorAt(pose, piece.end, mix, k)
+				last[k] = s.errorAt(pose, piece.end, played(k), k)
 			}
 		}
 		if !piece.jump {
@@ -61,14 +68,14 @@ func (s *blendSearch) run() {
 }
 
 func (s *blendSearch) pose(time float64) *Pose {
-	pose := s.meter.reference.At(s.clip, time)
+	pose := s.reference.At(s.clip, time)
 	s.translations.addTranslations(pose)
 	return pose
 }
 
 func (s *blendSearch) observed(err, time float64, k int) *moment {
-	at := s.meter.vertices[k]
-	return &moment{observation{err: err, allowed: math.Inf(1), frame: s.index, vertex: s.meter.Scene.Parts[at.part].Offset + int(at.vertex)}, time}
+	at := s.vertices[k]
+	return &moment{observation{err: err, allowed: math.Inf(1), frame: s.index, vertex: s.reference.scene.Parts[at.part].Offset + int(at.vertex)}, time}
 }
 
 // measureJump tells a jump from the motion of its few microseconds by the motion
@@ -76,9 +83,9 @@ func (s *blendSearch) observed(err, time float64, k int) *moment {
 func (s *blendSearch) measureJump(jump piece) {
 	ahead, before, after := s.pose(2*jump.start-jump.end), s.pose(jump.start), s.pose(jump.end)
 	if s.excused {
-		s.excuses = make([]float64, len(s.meter.vertices))
+		s.excuses = make([]float64, len(s.vertices))
 	}
-	for k, at := range s.meter.vertices {
+	for k, at := range s.vertices {
 		part, vertex := int(at.part), int(at.vertex)
 		from := before.Position(part, vertex)
 		size := after.Position(part, vertex).minus(from).length()
@@ -101,9 +108,13 @@ func (s *blendSearch) size(err Vec, k int) float64 {
 }
 
 // errorAt returns the played position less the true one, and keeps the worst.
-func (s *blendSearch) errorAt(pose *Pose, time, mix float64, k int) Vec {
-	at, a := s.meter.vertices[k], s.earlier.positions[k]
-	err := a.plus(s.later.positions[k].minus(a).times(mix)).minus(pose.Position(int(at.part), int(at.vertex)))
+func (s *blendSearch) errorAt(pose *Pose, time float64, played Vec, k int) Vec {
+	at := s.vertices[k]
+	truth := pose.Position(int(at.part), int(at.vertex))
+	if s.bounds != nil {
+		s.outside.checkWithin(s.bounds, truth, 0, s.index, k)
+	}
+	err := played.minus(truth)
 	if err.dot(err) > s.worst.err*s.worst.err {
 		if size := s.size(err, k); size > s.worst.err {
 			s.worst = *s.observed(size, time, k)
@@ -122,7 +133,7 @@ func (s *blendSearch) halve(start, end float64, whole *suspects, depth int) {
 		return
 	}
 	middle := (start + end) / 2
-	pose, mix := s.pose(middle), s.mix(middle)
+	pose, played := s.pose(middle), s.played(s.mix(middle))
 	var early, late suspects
 	for i, first := range whole.first {
 		k, last := i, whole.last[i]
@@ -131,7 +142,7 @@ func (s *blendSearch) halve(start, end float64, whole *suspects, depth int) {
 				continue
 			}
 		}
-		err := s.errorAt(pose, middle, mix, k)
+		err := s.errorAt(pose, middle, played(k), k)
 		if s.worst.err > toBeat {
 			toBeat = s.worst.err
 		}

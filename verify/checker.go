@@ -164,7 +164,9 @@ func (c *Checker) Report() *Report {
 	}
 	report.Blend, report.ClipBlendMM = c.blends.report()
 	report.refute(c.claimErr, c.boneErr)
-	report.refute(c.checkMeasures(report.Checked == report.Total, c.budgetMargin())...)
+	if c.Manifest.Rig == nil {
+		report.refute(c.checkMeasures(report.Checked == report.Total, c.budgetMargin())...)
+	}
 	return report
 }
 

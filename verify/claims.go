@@ -34,7 +34,7 @@ func (c *Checker) CheckClaims(m *vat.Manifest, request *vat.Options, meshPath st
 }
 
 func (c *Checker) checkClaims(m *vat.Manifest, request *vat.Options, stored *scene.Mesh) error {
-	if err := cmp.Or(checkOptions(m, request), c.checkClips(), c.checkContents()); err != nil {
+	if err := cmp.Or(checkOptions(m, request), c.checkDefaultBudget(request), c.checkClips(), c.checkContents()); err != nil {
 		return err
 	}
 	return c.checkSurface(m, stored)
@@ -65,6 +65,9 @@ func (s *Subject) checkContents() error {
 func Describes(ctx context.Context, bake *vat.Bake, source *scene.Scene) error {
 	if err := checkFiles(ctx, bake); err != nil {
 		return err
+	}
+	if bake.Rig != nil {
+		return describesRig(bake, source)
 	}
 	c, err := newStoredChecker(bake, source)
 	if err != nil {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -66,7 +67,9 @@ func (s *Subject) checkClips() error {
 		}
 		// Only a budget leaves the rate open, and even that stores both ends.
 		fps, frames := m.Options.FPS, frameCount(want, m.Options.FPS)
-		if open := fps == 0 && hasBudget(m) && want.Duration > 0; stored.Frames < frames || stored.Frames > frames && !open {
+		if open := fps == 0 && hasBudget(m) && want.Duration > 0; m.Rig != nil && fps != 0 {
+			return errors.New("options.fps is set, and a rig has no frame rate")
+		} else if stored.Frames < frames || stored.Frames > frames && !open {
 			return fmt.Errorf("clip %q has %d frames, and options.fps gives it %d", stored.Name, stored.Frames, frames)
 		}
 	}

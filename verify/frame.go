@@ -37,7 +37,7 @@ func (f *frameCheck) vertex(part, vertex int) (got, off Vec) {
 	if err := off.length(); f.position.add(err, allowed) {
 		f.position.consider(observation{err, allowed, f.index, vertex, want.Position, got})
 	}
-	f.checkBounds(vertex, want.Position, allowed)
+	f.bounds.checkWithin(f.box, want.Position, allowed, f.index, vertex)
 
 	textures := &f.Manifest.Textures
 	if textures.Normal != nil {
@@ -65,15 +65,21 @@ func (f *frameCheck) reach(vertex int, position Vec) {
 }
 
 func (f *frameCheck) direction(t *tally, encoding vat.Encoding, vertex int, want Vec, wantErr float64, stored Vec) {
-	// With this much rounding (30 degrees) the transform has all but erased the
-	// direction, and only NaN is wrong.
-	const undefinedErr = 0.5
-	if wantErr > undefinedErr && !math.IsNaN(stored.taxicab()) {
+	f.compare(t, vertex, want, wantErr, stored, directionStep(encoding, want.Z, wantErr))
+}
+
+// With this much rounding (30 degrees) the transform has all but erased a
+// direction, and only NaN is wrong.
+const undefinedErr = 0.5
+
+// compare tallies a direction that storing may rightly have turned by step.
+func (f *frameCheck) compare(t *tally, vertex int, want Vec, wantErr float64, stored Vec, step float64) {
+	if (wantErr > undefinedErr || step > undefinedErr) && !math.IsNaN(stored.taxicab()) {
 		t.undefined++
 		return
 	}
 	got := stored.times(1 / stored.length())
-	allowed := directionStep(encoding, want.Z, wantErr) + 2*wantErr
+	allowed := step + 2*wantErr
 	if err := got.minus(want).length(); t.add(err, allowed) {
 		t.consider(observation{err, allowed, f.index, vertex, want, got})
 	}
@@ -86,14 +92,14 @@ func (f *frameCheck) checkSpare(vertex int, want, got float64) {
 	}
 }
 
-// checkBounds records only failures: engines cull by these bounds.
-func (f *frameCheck) checkBounds(vertex int, p Vec, allowed float64) {
-	low, high := &f.box.Min, &f.box.Max
+// checkWithin records only failures: engines cull by these bounds.
+func (t *tally) checkWithin(bounds *vat.Bounds, p Vec, allowed float64, frame, vertex int) {
+	low, high := &bounds.Min, &bounds.Max
 	if p.X >= low[0] && p.Y >= low[1] && p.Z >= low[2] && p.X <= high[0] && p.Y <= high[1] && p.Z <= high[2] {
 		return
 	}
-	nearest := p.clampedTo(f.box)
-	if err := nearest.minus(p).length(); err > allowed && f.bounds.add(err, allowed) {
-		f.bounds.consider(observation{err, allowed, f.index, vertex, p, nearest})
+	nearest := p.clampedTo(bounds)
+	if err := nearest.minus(p).length(); err > allowed && t.add(err, allowed) {
+		t.consider(observation{err, allowed, frame, vertex, p, nearest})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,6 +22,27 @@ import (
 func requestOf(m *vat.Manifest) *vat.Options { return cmp.Or(m.Request, &m.Options) }
 
 func hasBudget(m *vat.Manifest) bool { return m.Options.MaxError != 0 || m.Options.MaxBytes != 0 }
+
+func hasDefaultBudget(request *vat.Options) bool {
+	return (request.Mode == vat.KindRig || request.Mode == vat.ModeAuto) && request.MaxError == 0 && request.MaxBytes == 0
+}
+
+// checkDefaultBudget checks that a budget which nobody gave is 0.1% of the diagonal at rest.
+func (c *Checker) checkDefaultBudget(request *vat.Options) error {
+	if !hasDefaultBudget(request) || slices.Contains(c.reference.collapsedParts(), true) {
+		return nil
+	}
+	const share = 0.001
+	rest, reached := c.reference.atRest(), emptyBox()
+	for _, at := range allVertices(c.Scene) {
+		reached.add(rest.Position(int(at.part), int(at.vertex)))
+	}
+	stored := c.Manifest.Options.MaxError
+	if want := share * cmp.Or(reached.diagonal(), 1); !(math.Abs(stored-want) <= share*reached.tolerance()) {
+		return fmt.Errorf("options.maxError is %.6g, and without a budget in the request it must be %.6g", stored, want)
+	}
+	return nil
+}
 
 // checkOptions checks that a manifest's options are the request's, and that its
 // textures are as they say.
@@ -61,7 +83,8 @@ func checkRequest(m *vat.Manifest, request *vat.Options) error {
 	for _, fields := range []map[string]json.RawMessage{asked, stored} {
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			// Particles have defaults for all of their options, and are always absolute.
-			free := asked[key] == nil && (slices.Contains(choosable, key) || !schema.KindOf(m.Kind).FromModel)
+			free := asked[key] == nil && (slices.Contains(choosable, key) || !schema.KindOf(m.Kind).FromModel) ||
+				key == "mode" && request.Mode == vat.ModeAuto || key == "maxError" && hasDefaultBudget(request)
 			if !free && !bytes.Equal(asked[key], stored[key]) {
 				show := func(value []byte) string { return cmp.Or(string(value), "absent") }
 				return fmt.Errorf("options.%s is %s, and in the request it is %s", key, show(stored[key]), show(asked[key]))

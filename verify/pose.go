@@ -55,6 +55,7 @@ type Pose struct {
 	palette [][]transform
 	place   []int
 	nodes   []nodeState // by their place
+	world   []transform // likewise
 }
 
 // nodeState is a node's properties at one moment, with bounds on the error that
@@ -96,7 +97,7 @@ func (r *Reference) pose(nodes []nodeState) *Pose {
 		}
 	}
 
-	pose := &Pose{scene: s, place: r.place, nodes: nodes, joints: make([][]transform, len(s.Parts))}
+	pose := &Pose{scene: s, place: r.place, nodes: nodes, world: world, joints: make([][]transform, len(s.Parts))}
 	skins := map[int][]transform{}
 	for i := range s.Parts {
 		part := &s.Parts[i]
@@ -152,6 +153,9 @@ func (n *nodeState) local(fixed *[16]float64) transform {
 	local.originErr += n.translationErr
 	return local
 }
+
+// Weights returns the morph weights of a node that draws a part.
+func (p *Pose) Weights(node int) []float64 { return p.nodes[p.place[node]].weights }
 
 // Joint returns the three rows of the matrix that takes a part's geometry to
 // world space through one joint of its skin. A rigid part has only joint 0.

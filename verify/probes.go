@@ -102,7 +102,11 @@ func (i *interval) mix(time float64) float64 {
 var curveCuts = []float64{0.42, 0.58}
 
 func (m *Motion) after(clip *vat.Clip, frame int) interval {
-	found := interval{from: frameTime(clip, frame), to: frameTime(clip, min(frame+1, clip.Frames-1))}
+	return m.between(frameTime(clip, frame), frameTime(clip, min(frame+1, clip.Frames-1)))
+}
+
+func (m *Motion) between(from, to float64) interval {
+	found := interval{from: from, to: to}
 	slack, start := scene.StepSlack(found.to), found.from
 	reach := func(end float64, jump bool) {
 		found.pieces, start = append(found.pieces, piece{start, end, jump}), end

@@ -47,7 +47,9 @@ func appendAttribute(values []float32, mesh *scene.Mesh, part vat.Part, name str
 
 func (m *Mesh) checkLookups(manifest *vat.Manifest) error {
 	sets, limits := m.UVSets[:1], [2]int{manifest.Layout.Width, manifest.Layout.RowsPerFrame}
-	if schema.KindOf(manifest.Kind).Skinned {
+	if manifest.Rig != nil {
+		limits = [2]int{manifest.Rig.Table.Width, manifest.Rig.Table.Rows}
+	} else if schema.KindOf(manifest.Kind).Skinned {
 		sets, limits = m.UVSets[:2], [2]int{manifest.Elements, manifest.Elements}
 	}
 	for _, set := range sets {

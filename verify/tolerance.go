@@ -36,6 +36,15 @@ const (
 	smallestHalf = 0x1p-14
 	// byteStep is the rounding error of a signed value stored in 8 bits.
 	byteStep = 1.0 / 255
+
+	// rigTurnStep is what storing may do to a rig's joint, for each unit of its largest
+	// stretch. With steps of 1/512: 2 for the quaternion, 1.5 for the nine numbers of
+	// the stretch, and 2 for one that is taken as even.
+	rigTurnStep = 5.5 / 512
+	// rigWeightStep covers the steps of a morph weight, and of an offset of a direction.
+	rigWeightStep = 1.0 / 512
+	// rigMeshStep is what float32 does to a direction of the mesh.
+	rigMeshStep = 4 * ulp
 )
 
 // transform is a matrix, with bounds on how far a float32 computation of it may

@@ -37,6 +37,9 @@ const (
 	KindRig       Kind = "rig"
 )
 
+// ModeAuto, as the mode of a request, asks for the kind with the smallest textures.
+const ModeAuto Kind = "auto"
+
 // Manifest is the content of NAME.vat.json.
 type Manifest struct {
 	Format  string `json:"format"`

@@ -54,7 +54,7 @@ func refusal(m *pose.Model) error {
 	morphed := map[int]bool{}
 	for i, part := range m.Scene.Parts {
 		if part.Skin >= 0 && part.Influences > pose.MeshInfluences {
-			return fault.Input.Errorf("%s has vertices with %d joints, and ‹mode› bone stores %d; use ‹mode› vertex",
+			return fault.Input.Errorf("%s has vertices with %d joints, and ‹mode› bone stores %d; use ‹mode› rig or vertex",
 				m.DescribePart(i), part.Influences, pose.MeshInfluences)
 		}
 		morphed[part.Node] = morphed[part.Node] || len(part.Targets) > 0
@@ -63,7 +63,7 @@ func refusal(m *pose.Model) error {
 		clip := &m.Scene.Clips[index]
 		for _, channel := range clip.Channels {
 			if channel.Path == scene.Weights && morphed[channel.Node] && m.LeavesRest(&channel) {
-				return fault.Input.Errorf("clip %q animates the morph targets of %s, which ‹mode› bone cannot store; use ‹mode› vertex, or pick other clips with ‹clips›",
+				return fault.Input.Errorf("clip %q animates the morph targets of %s, which ‹mode› bone cannot store; use ‹mode› rig or vertex, or pick other clips with ‹clips›",
 					clip.Name, m.DescribeNode(channel.Node))
 			}
 		}

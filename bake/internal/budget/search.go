@@ -5,6 +5,7 @@ package budget
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -22,6 +23,7 @@ type Search struct {
 	order      *mesh.Order
 	meter      mesh.Meter
 	progress   func(clips int)
+	rival      *Rival
 	candidates []candidate // the fewest bytes a frame first
 	rates      []*rates    // one for each baked clip
 	// Every measurement rounds within these ranges, and then the bake too.
@@ -49,9 +51,18 @@ type Choice struct {
 // Worst returns the largest of the errors.
 func (c *Choice) Worst() float64 { return slices.Max(c.Errors) }
 
-// New prepares a search among the modes that the request leaves open.
-func New(ctx context.Context, order *mesh.Order, modes []*mesh.Mode, meter mesh.Meter, progress func(clips int)) (*Search, error) {
-	s := &Search{order: order, meter: meter, progress: progress, finished: map[int]bool{}}
+// Rival is a bake of another mode that meets the budget.
+type Rival struct {
+	Bytes int64
+	Error float64
+}
+
+// ErrBeaten reports that no choice is better than the rival.
+var ErrBeaten = errors.New("another mode does better")
+
+// New prepares a search among the modes that the request leaves open. rival may be nil.
+func New(ctx context.Context, order *mesh.Order, modes []*mesh.Mode, meter mesh.Meter, rival *Rival, progress func(clips int)) (*Search, error) {
+	s := &Search{order: order, meter: meter, rival: rival, progress: progress, finished: map[int]bool{}}
 	s.ranges = pose.Ranges{Values: pack.EmptyBox(), Translations: pack.EmptyBox()}
 	for i := range order.Model.Clips {
 		s.rates = append(s.rates, newRates(order.Model, i, order.Request.FPS))
@@ -59,7 +70,12 @@ func New(ctx context.Context, order *mesh.Order, modes []*mesh.Mode, meter mesh.
 	for _, mode := range modes {
 		s.addCandidates(mode)
 	}
-	if len(s.candidates) == 0 {
+	if rival != nil {
+		s.candidates = slices.DeleteFunc(s.candidates, func(c candidate) bool { return s.leastBytes(s.newChoice(c)) > s.bound() })
+	}
+	if len(s.candidates) == 0 && rival != nil {
+		return nil, ErrBeaten
+	} else if len(s.candidates) == 0 {
 		return nil, fault.Input.Errorf("no mode and encoding suit these flags")
 	}
 	slices.SortStableFunc(s.candidates, func(a, b candidate) int { return cmp.Compare(a.frameBytes, b.frameBytes) })
@@ -70,7 +86,8 @@ func New(ctx context.Context, order *mesh.Order, modes []*mesh.Mode, meter mesh.
 func (s *Search) addCandidates(mode *mesh.Mode) {
 	request, role := &s.order.Request, pack.ValueRole(mode.Kind)
 	// Asking for absolute positions makes sense only where they could be relative.
-	if cmp.Or(request.Mode, mode.Kind) != mode.Kind || request.Mode == "" && request.Absolute && !schema.KindOf(mode.Kind).Relative {
+	open := request.Mode == "" || request.Mode == vat.ModeAuto
+	if !open && request.Mode != mode.Kind || open && request.Absolute && !schema.KindOf(mode.Kind).Relative {
 		return
 	}
 	for _, encoding := range role.Encodings() {
@@ -148,7 +165,21 @@ func (s *Search) choose(ctx context.Context, limit float64) (winner *Choice, err
 	if winner, err = s.smallest(ctx, limit); winner != nil || err != nil {
 		return winner, err
 	}
+	if s.rival != nil {
+		return nil, ErrBeaten
+	}
 	return s.nearest(ctx, limit)
+}
+
+// bound returns the most bytes that a winner may have.
+func (s *Search) bound() int64 {
+	switch {
+	case s.rival == nil:
+		return draft.MaxTextureBytes
+	case s.order.Limit() == 0:
+		return s.order.Request.MaxBytes
+	}
+	return s.rival.Bytes - 1
 }
 
 func (s *Search) frameCountsAt(steps []int) []int {
@@ -216,7 +247,7 @@ func (s *Search) tighten(ctx context.Context, from *Choice, limit float64, maxBy
 
 // smallest returns the choice with the fewest bytes within limit, or nil.
 func (s *Search) smallest(ctx context.Context, limit float64) (winner *Choice, err error) {
-	bound := int64(draft.MaxTextureBytes)
+	bound := s.bound()
 	for _, candidate := range s.candidates {
 		c, err := s.tighten(ctx, s.newChoice(candidate), limit, bound)
 		if err != nil {
@@ -259,6 +290,9 @@ const worthwhile = 0.99
 // the smallest of all if none fits.
 func (s *Search) mostAccurate(ctx context.Context) (winner *Choice, err error) {
 	limit, maxBytes := math.Inf(1), s.order.Request.MaxBytes
+	if s.rival != nil {
+		limit = worthwhile * s.rival.Error
+	}
 	for _, candidate := range s.candidates {
 		c, err := s.tighten(ctx, s.newChoice(candidate), limit, maxBytes)
 		// Long strides first, since each success is measured in full.
@@ -278,7 +312,9 @@ func (s *Search) mostAccurate(ctx context.Context) (winner *Choice, err error) {
 			}
 		}
 	}
-	if winner == nil {
+	if winner == nil && s.rival != nil {
+		return nil, ErrBeaten
+	} else if winner == nil {
 		return s.smallest(ctx, math.Inf(1))
 	}
 	return winner, nil
@@ -286,8 +322,8 @@ func (s *Search) mostAccurate(ctx context.Context) (winner *Choice, err error) {
 
 // Correct takes in the errors that the full check found in a choice's clips. It
 // looks between the moments that the search does, so it may find a little more.
-func (s *Search) Correct(c *Choice, errors []float64) {
-	for clip, err := range errors {
+func (s *Search) Correct(c *Choice, errs []float64) {
+	for clip, err := range errs {
 		key := trial{c.steps[clip], c.precision}
 		known := s.rates[clip].measured[key]
 		known.Worst = max(known.Worst, math.Nextafter32(float32(err), math.MaxFloat32))

@@ -66,9 +66,13 @@ func New(name string, settings Settings, contents vat.Manifest) (*vat.Manifest, 
 // Warnings names what an importer may damage in a laid-out bake.
 func Warnings(m *vat.Manifest) []string {
 	warnings := players.Warnings(m)
-	if m.Mesh != "" && max(m.Layout.Width, m.Layout.RowsPerFrame) > vat.HalfExactLimit {
+	if m.Mesh != "" && m.Rig == nil && max(m.Layout.Width, m.Layout.RowsPerFrame) > vat.HalfExactLimit {
 		warnings = append(warnings, fmt.Sprintf("a frame is %d by %d elements, and half-precision UVs are exact only up to %d: import the mesh with full-precision UVs",
 			m.Layout.Width, m.Layout.RowsPerFrame, vat.HalfExactLimit))
+	}
+	if m.Rig != nil && m.Rig.Table.Rows > vat.HalfExactLimit {
+		warnings = append(warnings, fmt.Sprintf("the table has %d rows, and half-precision UVs are exact only up to %d: import the mesh with full-precision UVs",
+			m.Rig.Table.Rows, vat.HalfExactLimit))
 	}
 	alternative := ""
 	if players.Configure(&vat.Options{Engine: m.Options.Engine, Container: string(texfile.KTX2)}, m.Kind) == nil {
@@ -97,7 +101,9 @@ const (
 type Settings vat.Options
 
 // HasBudget reports whether a request leaves choices to a search.
-func HasBudget(request vat.Options) bool { return request.MaxError > 0 || request.MaxBytes > 0 }
+func HasBudget(request vat.Options) bool {
+	return request.MaxError > 0 || request.MaxBytes > 0 || request.Mode == vat.KindRig || request.Mode == vat.ModeAuto
+}
 
 // Resolve refuses what cannot work, and fills in every default that does not
 // depend on the model.
@@ -130,8 +136,19 @@ func Resolve(request vat.Options, kind vat.Kind) (Settings, error) {
 		OneOf("range", o.Range, pack.PerAxis, pack.Uniform),
 		OneOf("container", texfile.Container(o.Container), containers...),
 		OneOf("compress", texfile.Compression(o.Compress), texfile.None, texfile.Fast, texfile.Best),
-		checkNumbers(o, kind), checkPairs(o, kind),
+		checkNumbers(o, kind), checkPairs(o, kind), checkRig(request, kind),
 	)
+}
+
+func checkRig(request vat.Options, kind vat.Kind) error {
+	switch {
+	case kind != vat.KindRig:
+	case request.FPS != 0:
+		return refuse("fps", "a rig bake keeps the moments that each clip needs, so ‹fps› does not apply; set its accuracy with ‹maxError›")
+	case request.Absolute || request.Range == pack.Uniform:
+		return fault.Input.Errorf("a rig bake gives each number a range of its own, so ‹absolute› and ‹range› do not apply")
+	}
+	return nil
 }
 
 var containers = []texfile.Container{texfile.EXR, texfile.PNG, texfile.KTX2}

@@ -43,6 +43,11 @@ func (r Meter) Measure(ctx context.Context, m *vat.Manifest, progress func(frame
 	if err != nil {
 		return nil, err
 	}
+	return r.Motion(ctx, m, found)
+}
+
+// Motion adds loop hints to the extent of a manifest's clips.
+func (r Meter) Motion(ctx context.Context, m *vat.Manifest, found *pose.Extent) (*Motion, error) {
 	var seams []pose.Blend
 	for i, clip := range m.Clips {
 		if !pack.IsFinite(found.Clips[i]) || !pack.IsFinite(found.Values) || !pack.IsFinite(found.Translations) {
@@ -132,11 +137,26 @@ type Order struct {
 	Inputs  []vat.Input
 }
 
+// DefaultLimit returns the error that a rig or an automatic mode keeps to, unless the
+// request has a budget: 0.1% of the diagonal at rest, or else of one unit.
+func (o *Order) DefaultLimit() float64 {
+	const share = 0.001
+	return share * cmp.Or(o.size(), 1)
+}
+
+// Limit returns the error that the bake must keep to, or 0.
+func (o *Order) Limit() float64 {
+	if draft.HasBudget(o.Request) && o.Request.MaxError == 0 && o.Request.MaxBytes == 0 {
+		return o.DefaultLimit()
+	}
+	return o.Request.MaxError
+}
+
 // Draft drafts a bake in a mode. Without an encoding or frame counts, it takes
 // those of the request.
 func (o *Order) Draft(mode *Mode, position vat.Encoding, frameCounts []int) (*vat.Manifest, error) {
 	chosen := o.Request
-	chosen.Position = cmp.Or(position, chosen.Position)
+	chosen.Position, chosen.MaxError = cmp.Or(position, chosen.Position), o.Limit()
 	settings, err := draft.Resolve(chosen, mode.Kind)
 	if err != nil {
 		return nil, err

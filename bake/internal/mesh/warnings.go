@@ -59,12 +59,12 @@ func (o *Order) size() float64 { return o.Model.RestBox().Diagonal() }
 
 // BlendWarnings covers what players show between the frames.
 func (o *Order) BlendWarnings(m *vat.Manifest, check *verify.Report) (warnings []string) {
-	if check == nil {
+	if check == nil || m.Rig != nil && o.Limit() > 0 {
 		return nil
 	}
 	size := verify.Number(cmp.Or(o.size(), m.Clips[0].Bounds.Diagonal()) * millimetres)
-	if blend := check.Blend; size > 0 && blend.WorstMM > visibleShare*size && o.Request.MaxError == 0 {
-		remedy := fmt.Sprintf("raise ‹fps›, or let ‹maxError› %smm choose a rate for each clip", text.Figure(visibleShare*float64(size)/2, 1))
+	if blend := check.Blend; size > 0 && blend.WorstMM > visibleShare*size && o.Limit() == 0 {
+		remedy := fmt.Sprintf("use ‹mode› auto, raise ‹fps›, or let ‹maxError› %smm choose a rate for each clip", text.Figure(visibleShare*float64(size)/2, 1))
 		if o.Request.MaxBytes > 0 {
 			remedy = "raise ‹maxBytes›"
 		} else if rate := o.keyRate(blend.Clip); rate > 0 && math.Mod(float64(m.Options.FPS), rate) > 0 {
@@ -75,7 +75,7 @@ func (o *Order) BlendWarnings(m *vat.Manifest, check *verify.Report) (warnings [
 	}
 	if jump := check.Blend.FarthestJump; jump != nil && jump.MM > visibleShare*size {
 		warnings = append(warnings, fmt.Sprintf("clip %q jumps by %.1f mm at %.4g s, as STEP keys do, and a %s bake cannot hold a jump: players blend across it, so for one frame parts are out of place or size; "+
-			"raise ‹fps› to shorten that", jump.Clip, jump.MM, jump.Time, m.Kind))
+			"‹mode› rig plays it as a jump, and a higher ‹fps› shortens it", jump.Clip, jump.MM, jump.Time, m.Kind))
 	}
 	return warnings
 }

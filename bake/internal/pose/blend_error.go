@@ -85,11 +85,11 @@ func (g *GPU) BlendError(ctx context.Context, blends []Blend, groups int, stored
 	err := g.submitEach(ctx, kernel.CeilDiv(len(blends), together), func(i int) func(*gpu.Commands) {
 		var frames []frameRecord
 		for _, b := range blends[i*together : min((i+1)*together, len(blends))] {
-			first := g.tracks.frameRecord(moment{b.Clip, b.Earlier})
+			first := g.tracks.frameRecord(Moment{b.Clip, b.Earlier})
 			first.Group, first.Share = uint32(b.Group), float32(b.Share)
 			frames = append(frames, first)
 			for _, time := range []float64{b.Later, b.Truth, b.Jump[0], b.Jump[1]}[:poses-1] {
-				frames = append(frames, g.tracks.frameRecord(moment{b.Clip, time}))
+				frames = append(frames, g.tracks.frameRecord(Moment{b.Clip, time}))
 			}
 		}
 		return func(c *gpu.Commands) {

@@ -180,6 +180,18 @@ func (g *GPU) pose(c *gpu.Commands, frames []frameRecord) {
 	kernel.DispatchGrid(c, g.toPose, g.PoseShape, int(g.counts.Entries), len(frames))
 }
 
+// Pose records the posing of at most Capacity moments.
+func (g *GPU) Pose(c *gpu.Commands, moments []Moment) {
+	frames := make([]frameRecord, len(moments))
+	for i, at := range moments {
+		frames[i] = g.tracks.frameRecord(at)
+	}
+	g.pose(c, frames)
+}
+
+// FirstWeight returns where a node's morph weights start among a frame's.
+func (g *GPU) FirstWeight(node int) int { return int(g.hierarchy.firstWeight[node]) }
+
 // Tiles implements Poser.
 func (g *GPU) Tiles(m *vat.Manifest, packer Packer) (tile.Source, error) {
 	frames, buffers := tile.Plan(m, g.Capacity)

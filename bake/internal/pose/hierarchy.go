@@ -37,7 +37,7 @@ func newHierarchy(s *scene.Scene, entries []Entry) *hierarchy {
 		return h.index[node]
 	}
 	for _, entry := range entries {
-		include(entry.node)
+		include(entry.Node)
 	}
 	for _, part := range s.Parts {
 		if _, known := h.firstWeight[part.Node]; !known && len(part.Targets) > 0 {
@@ -103,7 +103,7 @@ func (h *hierarchy) nodeRecords(s *scene.Scene, origin [3]float64) []nodeRecord 
 func (h *hierarchy) entryRecords(entries []Entry) []entryRecord {
 	records := make([]entryRecord, len(entries))
 	for i, entry := range entries {
-		records[i] = entryRecord{InverseBind: affineOf(entry.inverseBind, [3]float64{}), Node: h.index[entry.node]}
+		records[i] = entryRecord{InverseBind: affineOf(entry.InverseBind, [3]float64{}), Node: h.index[entry.Node]}
 	}
 	return records
 }
@@ -236,19 +236,19 @@ func settleTies(quaternions []float32) {
 	}
 }
 
-// moment is a source time in one of the scene's clips.
-type moment struct {
-	clip int
-	time float64
+// Moment is a source time in one of the scene's clips.
+type Moment struct {
+	Clip int
+	Time float64
 }
 
 // frameRecord splits the time in two floats, so that a late clip keeps its
 // precision and the kernel picks the same keys as float64 would.
-func (t *tracks) frameRecord(at moment) frameRecord {
-	time := floor32(at.time)
+func (t *tracks) frameRecord(at Moment) frameRecord {
+	time := floor32(at.Time)
 	return frameRecord{
-		Time: time, TimeRest: float32(at.time - float64(time)), StepTime: floor32(at.time + scene.StepSlack(at.time)),
-		FirstChannel: t.ranges[at.clip][0], EndChannel: t.ranges[at.clip][1],
+		Time: time, TimeRest: float32(at.Time - float64(time)), StepTime: floor32(at.Time + scene.StepSlack(at.Time)),
+		FirstChannel: t.ranges[at.Clip][0], EndChannel: t.ranges[at.Clip][1],
 	}
 }
 

@@ -110,10 +110,10 @@ func (m *Model) StoredClip(i, frames int) vat.Clip {
 }
 
 // moment returns the time of an overall frame, and the baked clip it is in.
-func (m *Model) moment(manifest *vat.Manifest, frame int) (at moment, baked int) {
+func (m *Model) moment(manifest *vat.Manifest, frame int) (at Moment, baked int) {
 	baked = manifest.ClipAt(frame)
 	clip := &manifest.Clips[baked]
-	return moment{m.Clips[baked], clip.Time(frame - clip.FirstFrame)}, baked
+	return Moment{m.Clips[baked], clip.Time(frame - clip.FirstFrame)}, baked
 }
 
 // DescribeNode names a node in a message.
@@ -139,8 +139,8 @@ type Palette struct {
 // Entry names its matrix as one joint of a part that uses it.
 type Entry struct {
 	Part, Joint int
-	node        int
-	inverseBind *[16]float64
+	Node        int
+	InverseBind *[16]float64
 }
 
 func newPalette(s *scene.Scene) *Palette {

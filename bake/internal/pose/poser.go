@@ -61,7 +61,7 @@ func (c *CPU) Value(position verify.Vec, index int) [3]float64 {
 // At poses an overall frame, and returns the baked clip that it is in.
 func (c *CPU) At(m *vat.Manifest, frame int) (pose *verify.Pose, baked int) {
 	at, baked := c.moment(m, frame)
-	return c.reference.At(at.clip, at.time), baked
+	return c.reference.At(at.Clip, at.Time), baked
 }
 
 // Tiles implements Poser.

@@ -3,15 +3,11 @@
 package run
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"fmt"
 	"hash/crc32"
 	"io"
-	"os"
 	"path/filepath"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,6 +30,14 @@ type Mode interface {
 	Checker(ctx context.Context, m *vat.Manifest) (Checker, error)
 	// WriteMesh returns the manifest's parts, with their places in the mesh.
 	WriteMesh(w io.Writer, m *vat.Manifest) (parts []vat.Part, warnings []string, err error)
+}
+
+// Tabled is a mode with a table beside its frames. One means nothing without the
+// other, so it is checked from its staged files.
+type Tabled interface {
+	// Table returns four numbers for each texel.
+	Table() []float32
+	CheckFiles(ctx context.Context, staged *vat.Bake, request *vat.Options, progress func(frames int)) (*verify.Report, error)
 }
 
 // Extent is how far a source moves.
@@ -135,14 +139,18 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 		return nil, err
 	}
 	s := stream{manifest: m, source: source, output: out, clock: j.Clock, inOrder: j.InOrder, checker: checker, progress: j.Progress}
-	result := &Result{Manifest: new(*m)}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.run(ctx) })
-	group.Go(func() error {
-		path, err := j.writeMesh(result, out)
-		if err == nil && checker != nil {
+	result, meshPath := &Result{Manifest: new(*m)}, ""
+	group, grouped := errgroup.WithContext(ctx)
+	tabled, hasTable := j.Mode.(Tabled)
+	if hasTable {
+		s.progress = nil // the check takes the time
+		group.Go(func() error { return out.writeTable(m, tabled.Table()) })
+	}
+	group.Go(func() error { return s.run(grouped) })
+	group.Go(func() (err error) {
+		if meshPath, err = j.writeMesh(result, out); err == nil && checker != nil {
 			defer j.Clock.Overlapped("check")()
-			checker.CheckClaims(result.Manifest, j.Request, path)
+			checker.CheckClaims(result.Manifest, j.Request, meshPath)
 		}
 		return err
 	})
@@ -151,8 +159,11 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 	}
 	if result.Manifest.Checksums = out.checksums; checker != nil {
 		result.Check = checker.Report()
+	} else if hasTable {
+		defer j.Clock.Overlapped("check")()
+		result.Check, err = tabled.CheckFiles(ctx, &vat.Bake{Manifest: *result.Manifest, Dir: filepath.Dir(meshPath), Name: j.Name}, j.Request, j.Progress)
 	}
-	return result, nil
+	return result, err
 }
 
 // writeMesh stages the mesh, if the bake has one, and returns where it is for now.
@@ -193,44 +204,4 @@ func commit(ctx context.Context, result *Result, name string, out *output) error
 	backups, err := out.stage.Commit(ctx, manifest)
 	result.Warnings = append(result.Warnings, backups...)
 	return err
-}
-
-// output is the staged files of one bake.
-type output struct {
-	dir   string
-	stage *outdir.Stage
-
-	mu        sync.Mutex
-	checksums map[string]string
-	bytes     int64
-}
-
-func (o *output) writeFile(name string, write func(io.Writer) error) error {
-	_, err := o.stageFile(name, write)
-	return err
-}
-
-// stageFile stages a file with a checksum. It is safe for concurrent use.
-func (o *output) stageFile(name string, write func(io.Writer) error) (path string, err error) {
-	file, err := o.stage.Create(name)
-	if err != nil {
-		return "", err
-	}
-	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-	buffered := bufio.NewWriter(io.MultiWriter(file, sum))
-	err = cmp.Or(write(buffered), buffered.Flush())
-	return file.Name(), o.closeFile(name, file, sum.Sum32(), err)
-}
-
-// closeFile closes a staged file, and lists it unless writing it failed.
-func (o *output) closeFile(name string, file *os.File, crc uint32, writeErr error) error {
-	info, statErr := file.Stat()
-	if err := cmp.Or(writeErr, statErr, file.Close()); err != nil {
-		return fmt.Errorf("writing %s: %w", filepath.Join(o.dir, name), err)
-	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.checksums[name] = vat.Checksum(crc)
-	o.bytes += info.Size()
-	return nil
 }

@@ -95,8 +95,9 @@ func (t *GPU) planArrange(p *plane, rows int) {
 // values that are measured from origin.
 func (t *GPU) Targets(origin [3]float64) (wgsl.Values, gpu.Resources) {
 	values := wgsl.Values{"Normal": "", "Tangent": ""}
-	resources := gpu.Resources{
-		"packing": kernel.Upload(t.Arena, pack.RoundingOf(t.Manifest).Record(origin)),
+	resources := gpu.Resources{}
+	if t.Manifest.Rig == nil { // a rig has a range for each number
+		resources["packing"] = kernel.Upload(t.Arena, pack.RoundingOf(t.Manifest).Record(origin))
 	}
 	for _, p := range t.planes {
 		name := strings.ToUpper(string(p.role[:1])) + string(p.role[1:])

@@ -24,7 +24,7 @@ type mover struct {
 
 func vertexPieces(ctx context.Context, m *moment) ([]*piece, error) {
 	texture, hasNormals := m.Textures.Position, m.Textures.Normal != nil
-	return meshPieces(ctx, m, func(p *scene.MeshPrimitive) mover {
+	return meshPieces(ctx, m, m.readSpan, func(p *scene.MeshPrimitive) mover {
 		rest, lookup, step := p.Attributes["POSITION"], p.Attributes[m.Lookup], verify.PositionStep(texture)
 		if texture.IsRelative() {
 			step += rounding * largest(rest)
@@ -49,7 +49,7 @@ func vertexPieces(ctx context.Context, m *moment) ([]*piece, error) {
 // bonePieces needs no step: the vertices of a collapsed joint share its translation,
 // however that is rounded.
 func bonePieces(ctx context.Context, m *moment) ([]*piece, error) {
-	return meshPieces(ctx, m, func(p *scene.MeshPrimitive) mover {
+	return meshPieces(ctx, m, m.readSpan, func(p *scene.MeshPrimitive) mover {
 		rest, normals := p.Attributes["POSITION"], p.Attributes["NORMAL"]
 		joints := [2][]float32{p.Attributes[m.Joints[0]], p.Attributes[m.Joints[1]]}
 		weights := [2][]float32{p.Attributes[m.Weights[0]], p.Attributes[m.Weights[1]]}
@@ -74,6 +74,33 @@ func bonePieces(ctx context.Context, m *moment) ([]*piece, error) {
 	})
 }
 
+// rigPieces blends joints and not vertices, so it has no use for a span's frames.
+func rigPieces(ctx context.Context, m *moment) ([]*piece, error) {
+	var rig *vat.RigReader
+	var posed *vat.RigPose
+	read := func(ctx context.Context) (_ span, err error) {
+		rig, posed, err = m.readRig(ctx)
+		return span{}, err
+	}
+	return meshPieces(ctx, m, read, func(p *scene.MeshPrimitive) mover {
+		rest, normals, lookup := p.Attributes["POSITION"], p.Attributes["NORMAL"], p.Attributes[m.Lookup]
+		return mover{normals: normals != nil, at: func(_ *vat.Frame, v int) (position, normal vector, held bool) {
+			x, _ := index(lookup[2*v], m.Rig.Table.Width)
+			row, _ := index(lookup[2*v+1], m.Rig.Table.Rows)
+			record, err := rig.Vertex(x, row)
+			if normals != nil {
+				normal = vectorAt(normals, v)
+			}
+			var skin matrix
+			skin.add(posed.Skin(&record), 1)
+			if position, normal, _ = posed.Morph(&record, vectorAt(rest, v), normal, vector{}); normals != nil {
+				normal = skin.normal(normal)
+			}
+			return skin.point(position), normal, err == nil
+		}}
+	})
+}
+
 // index rounds a number that a UV set holds, and reports whether it is below count.
 func index(stored float32, count int) (int, bool) {
 	rounded := math.Floor(float64(stored) + 0.5)
@@ -81,8 +108,8 @@ func index(stored float32, count int) (int, bool) {
 }
 
 // meshPieces poses each primitive of the playback mesh.
-func meshPieces(ctx context.Context, m *moment, moverOf func(*scene.MeshPrimitive) mover) ([]*piece, error) {
-	frames, err := m.readSpan(ctx)
+func meshPieces(ctx context.Context, m *moment, read func(context.Context) (span, error), moverOf func(*scene.MeshPrimitive) mover) ([]*piece, error) {
+	frames, err := read(ctx)
 	if err != nil {
 		return nil, err
 	}

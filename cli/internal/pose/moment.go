@@ -51,3 +51,20 @@ func (m *moment) readSpan(ctx context.Context) (s span, err error) {
 	s.to, err = m.ReadFrame(last)
 	return s, err
 }
+
+// readRig checks and reads all of a rig, and poses it.
+func (m *moment) readRig(ctx context.Context) (*vat.RigReader, *vat.RigPose, error) {
+	for page := range m.Pages(vat.RoleRig) {
+		m.pages = append(m.pages, page)
+	}
+	if err := playback.CheckFiles(ctx, m.Bake, m.pages); err != nil {
+		return nil, nil, err
+	}
+	rig, err := m.ReadRig()
+	if err != nil {
+		return nil, nil, err
+	}
+	at := rig.Cursor(m.ClipAt(m.clip.FirstFrame), m.seconds)
+	m.place = float64(at.Frame-m.clip.FirstFrame) + at.Blend
+	return rig, rig.Pose(at), nil
+}

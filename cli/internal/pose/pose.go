@@ -22,6 +22,7 @@ import (
 var kinds = map[vat.Kind]func(context.Context, *moment) ([]*piece, error){
 	vat.KindVertex:    vertexPieces,
 	vat.KindBone:      bonePieces,
+	vat.KindRig:       rigPieces,
 	vat.KindParticles: particlePieces,
 }
 
