@@ -110,6 +110,9 @@ func TestWriterRefusesMisuse(t *testing.T) {
 	if _, err := NewWriter(discardAt{}, f, "zip"); err == nil {
 		t.Error("an unknown compression was accepted")
 	}
+	if _, err := NewWriter(discardAt{}, Format{VATZ, Uint8, 4, 4, 4}, None); err == nil {
+		t.Error("an uncompressed VATZ file was accepted")
+	}
 	w, err := NewWriter(discardAt{}, f, None)
 	must(t, err)
 	if _, err := w.Encode(0, NewRows(RowOrder{Channels: 4, Width: 4}, 1)); err == nil {
@@ -145,9 +148,11 @@ func TestDiskErrorsAreNotBlamedOnTheFile(t *testing.T) {
 // survive being written and read again.
 func FuzzReader(f *testing.F) {
 	for _, format := range allFormats(1, 1) {
-		f.Add(sampleFile(f, format, None))
-		f.Add(sampleFile(f, format, Fast))
+		for _, c := range levelsOf(format)[:2] {
+			f.Add(sampleFile(f, format, c))
+		}
 	}
+	f.Add(vatzFile(1, 4, 1, "\x00\x01\x00\x00"+"\x01\x00\x00\x00\x01"+"abcd"))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		r, err := NewReader(bytes.NewReader(file), int64(len(file)))
 		if err == nil {
@@ -155,7 +160,7 @@ func FuzzReader(f *testing.F) {
 			format.Height = min(format.Height, 20)
 			rows := NewRows(format.Order(), format.Height)
 			if err = r.Read(rows); err == nil {
-				again, err := readImage(writeImage(t, format, Fast, rows, 7))
+				again, err := readImage(writeImage(t, format, Best, rows, 20))
 				must(t, err)
 				sameTexels(t, again, rows)
 			}

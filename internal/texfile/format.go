@@ -1,4 +1,4 @@
-// Package texfile streams rows of texels to and from EXR, PNG and KTX2 files.
+// Package texfile streams rows of texels to and from EXR, PNG, KTX2 and VATZ files.
 // It never converts a value: what goes in as bits comes out as the same bits.
 package texfile
 
@@ -10,7 +10,12 @@ const (
 	EXR  Container = "exr"
 	PNG  Container = "png"
 	KTX2 Container = "ktx2"
+	// VATZ is vatbake's own, which a browser unpacks without a library.
+	VATZ Container = "vatz"
 )
+
+// HoldsAll reports whether the container takes every sample type, always as RGBA.
+func (c Container) HoldsAll() bool { return c == KTX2 || c == VATZ }
 
 // Compression trades time for file size. All levels are lossless.
 type Compression string
@@ -48,7 +53,7 @@ func (s Sample) One() uint32 { return sampleOnes[s] }
 type Format struct {
 	Container     Container
 	Sample        Sample
-	Channels      int // 3 or 4; KTX2 always has 4
+	Channels      int // 3 or 4; KTX2 and VATZ always have 4
 	Width, Height int
 }
 

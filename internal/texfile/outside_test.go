@@ -34,6 +34,9 @@ func TestOutsideReadersGetTheSameTexels(t *testing.T) {
 	dir := t.TempDir()
 	paths, formats := map[Container][]string{}, map[string]Format{}
 	for _, f := range append(allFormats(203, 13), allFormats(1, 1)...) {
+		if f.Container == VATZ {
+			continue // the web players are its only other reader, and their tests try them
+		}
 		for _, c := range []Compression{None, Fast, Best} {
 			path := filepath.Join(dir, fmt.Sprintf("%d-%d-%d-%s.%s", f.Width, f.Sample, f.Channels, c, f.Container))
 			must(t, os.WriteFile(path, writeImage(t, f, c, printableRows(f), 4), 0o666))

@@ -12,7 +12,10 @@ import (
 // readAheadBytes makes system calls rare, and still fits a core's cache.
 const readAheadBytes = 256 << 10
 
-var errTruncated = errors.New("the file is cut short")
+var (
+	errTruncated = errors.New("the file is cut short")
+	errLeftOver  = errors.New("there is more data than the image needs")
+)
 
 // A decoder is the part of a Reader that knows the container.
 type decoder interface {
@@ -51,10 +54,12 @@ func newDecoder(src source) (decoder, Format, error) {
 		return newPNGDecoder(src)
 	case strings.HasPrefix(start, ktx2Magic):
 		return newKTX2Decoder(src)
+	case strings.HasPrefix(start, vatzMagic):
+		return newVATZDecoder(src)
 	case strings.HasPrefix(start, "version https://git-lfs"):
 		return nil, Format{}, errors.New("this is a Git LFS pointer, not the image: run `git lfs pull`")
 	}
-	return nil, Format{}, errors.New("this is not an EXR, PNG or KTX2 file")
+	return nil, Format{}, errors.New("this is not an EXR, PNG or KTX2 file, nor a VATZ one")
 }
 
 // Format describes the file.
@@ -114,7 +119,7 @@ func expectEOF(stream io.Reader) error {
 	n, err := io.ReadFull(stream, make([]byte, 1))
 	switch {
 	case n > 0:
-		return errors.New("there is more data than the image needs")
+		return errLeftOver
 	case errors.Is(err, io.EOF):
 		return nil
 	}

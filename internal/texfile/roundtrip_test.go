@@ -21,7 +21,7 @@ func (m *memoryFile) WriteAt(p []byte, offset int64) (int, error) {
 // allFormats lists every kind of file that can be written.
 func allFormats(width, height int) []Format {
 	var formats []Format
-	for _, container := range []Container{EXR, PNG, KTX2} {
+	for _, container := range []Container{EXR, PNG, KTX2, VATZ} {
 		for _, sample := range []Sample{Uint8, Uint16, Half, Float} {
 			for _, channels := range []int{3, 4} {
 				if f := (Format{container, sample, channels, width, height}); f.check() == nil {
@@ -33,10 +33,17 @@ func allFormats(width, height int) []Format {
 	return formats
 }
 
+func levelsOf(f Format) []Compression {
+	if f.Container == VATZ {
+		return []Compression{Fast, Best}
+	}
+	return []Compression{None, Fast, Best}
+}
+
 func eachKind(t *testing.T, width, height int, test func(*testing.T, Format, Compression)) {
 	t.Helper()
 	for _, f := range allFormats(width, height) {
-		for _, c := range []Compression{None, Fast, Best} {
+		for _, c := range levelsOf(f) {
 			t.Run(fmt.Sprintf("%s/%dx%v/%s/%dx%d", f.Container, f.Channels, f.Sample, c, width, height),
 				func(t *testing.T) { test(t, f, c) })
 		}

@@ -1,6 +1,7 @@
 package texfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -12,8 +13,8 @@ import (
 // MaxSide is the largest width or height of a file: twice what any GPU takes.
 const MaxSide = 1 << 16
 
-// paddingStripBytes is the size of the strips that Close pads an image with.
-const paddingStripBytes = 1 << 20
+// stripBytes is the work of one compression task.
+const stripBytes = 1 << 20
 
 // check reports whether the container can hold the format.
 func (f Format) check() error {
@@ -26,7 +27,7 @@ func (f Format) check() error {
 		holds = f.Sample == Half || f.Sample == Float
 	case PNG:
 		holds = f.Sample == Uint8 || f.Sample == Uint16
-	case KTX2:
+	case KTX2, VATZ:
 		holds = f.Sample >= Uint8 && f.Sample <= Float && f.Channels == 4
 	}
 	if !holds || f.Channels < 3 || f.Channels > 4 {
@@ -98,9 +99,32 @@ func NewWriter(dst io.WriterAt, f Format, c Compression) (*Writer, error) {
 		w.encoder = &pngEncoder{format: f, compression: c, adler: emptyAdler}
 	case KTX2:
 		w.encoder = &ktx2Encoder{format: f, compression: c}
+	case VATZ:
+		if c == None {
+			return nil, errors.New("a VATZ file is always compressed")
+		}
+		w.encoder = &vatzEncoder{format: f, compression: c, frameRows: 1}
 	}
 	w.headBytes = int64(len(w.encoder.head(0)))
 	return w, nil
+}
+
+// SetFrameRows says, before any strip, how far below a texel its next value lies.
+func (w *Writer) SetFrameRows(rows int) {
+	if e, predicts := w.encoder.(*vatzEncoder); predicts {
+		e.frameRows = rows
+	}
+}
+
+// StripRows returns the most rows that a strip should have.
+func (w *Writer) StripRows() int {
+	rowBytes := w.format.Order().Bytes()
+	e, predicts := w.encoder.(*vatzEncoder)
+	if !predicts {
+		return max(1, stripBytes/rowBytes)
+	}
+	rows := vatzStripBytes / rowBytes
+	return cmp.Or(rows-rows%e.frameRows, rows)
 }
 
 // Encode does all the work on rows, which are in the format's Order, short of
@@ -166,7 +190,7 @@ func (w *Writer) pad() error {
 		return nil
 	}
 	order := w.format.Order()
-	zeros := NewRows(order, min(w.format.Height-w.nextRow, max(1, paddingStripBytes/order.Bytes())))
+	zeros := NewRows(order, min(w.format.Height-w.nextRow, w.StripRows()))
 	for w.nextRow < w.format.Height {
 		strip, err := w.Encode(w.nextRow, zeros.Slice(0, min(zeros.Count, w.format.Height-w.nextRow)))
 		if err != nil {
