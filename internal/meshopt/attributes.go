@@ -54,15 +54,17 @@ func decodeAttributes(out, data []byte, stride int) error {
 	baseline := data[len(data)-tail:]
 	copy(channels, baseline[stride:])
 	r := reader{data: data[1:end]}
-	blockBytes := stride * min(maxBlockBytes/stride&^(groupSize-1), maxBlock)
-	for start := 0; start < len(out) && r.err == nil; start += blockBytes {
-		readBlock(&r, out[start:min(start+blockBytes, len(out))], stride, version1)
+	size := blockBytes(stride)
+	for start := 0; start < len(out) && r.err == nil; start += size {
+		readBlock(&r, out[start:min(start+size, len(out))], stride, version1)
 	}
 	if err := r.finish(); err != nil {
 		return err
 	}
 	return accumulate(out, baseline[:stride], channels)
 }
+
+func blockBytes(stride int) int { return stride * min(maxBlockBytes/stride&^(groupSize-1), maxBlock) }
 
 // readBlock interleaves a block's deltas, which are stored a byte position at a time.
 func readBlock(r *reader, block []byte, stride int, version1 bool) {

@@ -1,4 +1,4 @@
-// Package meshopt decodes the buffer views of the glTF extensions
+// Package meshopt encodes and decodes the buffer views of the glTF extensions
 // EXT_meshopt_compression and KHR_meshopt_compression, as the latter's
 // specification defines them. It trusts nothing in its input.
 package meshopt
