@@ -151,6 +151,9 @@ func NameOf(model string) string {
 // newOrder makes paths relative to the manifest, so that a project can move.
 func newOrder(job Job, s *scene.Scene) (mesh.Order, error) {
 	model, modelErr := pose.NewModel(s, job.Options.Clips)
+	if modelErr == nil && draft.Compact(job.Options) {
+		model.Compact(job.Options.MaxError)
+	}
 	dir, err := realpath.Of(job.Dir)
 	order := mesh.Order{Model: model, Name: job.Name, Request: job.Options}
 	relative := func(path string) string {

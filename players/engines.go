@@ -11,7 +11,7 @@ type engine struct {
 	files       func(m *vat.Manifest, name string) ([]File, error)
 	rigs        bool                    // it plays rig bakes
 	containers  []string                // the file types it reads, the preferred first
-	compress    string                  // the only compression it reads
+	unpacks     bool                    // it reads those only uncompressed, and VATZ in their place
 	refused     map[vat.Encoding]string // why it would corrupt a position encoding
 	altersAlpha bool                    // its importer may rewrite texels under a PNG's alpha
 	maxSize     int                     // the largest texture side
@@ -41,12 +41,12 @@ const (
 // Browsers cut PNGs to 8 bits and may premultiply them; the web engines' EXR loaders
 // round to halves, and one fetches its inflater from a CDN. Plain KTX2 levels go
 // to the GPU as they are, in every encoding.
-var ktx2, images = []string{"ktx2"}, []string{"exr", "png"}
+var ktx2, vatz, images = []string{"ktx2"}, []string{"vatz"}, []string{"exr", "png"}
 
 var engines = map[string]engine{
-	"three":   {files: three.files, rigs: true, containers: ktx2, compress: "none", maxSize: desktopSize, defaultSize: phoneSize},
-	"babylon": {files: babylon.files, rigs: true, containers: ktx2, compress: "none", maxSize: desktopSize, defaultSize: phoneSize, uvSets: 6},
-	"webgpu":  {files: webgpu.files, rigs: true, containers: ktx2, compress: "none", maxSize: webgpuSize},
+	"three":   {files: three.files, rigs: true, containers: ktx2, unpacks: true, maxSize: desktopSize, defaultSize: phoneSize},
+	"babylon": {files: babylon.files, rigs: true, containers: ktx2, unpacks: true, maxSize: desktopSize, defaultSize: phoneSize, uvSets: 6},
+	"webgpu":  {files: webgpu.files, rigs: true, containers: ktx2, unpacks: true, maxSize: webgpuSize},
 	"godot": {
 		files: godotFiles, containers: images, maxSize: desktopSize, uvSets: schema.EditorUVSets, cards: schema.MostCards,
 		refused: map[vat.Encoding]string{vat.Unorm16: "Godot cuts 16-bit PNGs to 8 bits"},

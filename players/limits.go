@@ -12,6 +12,8 @@ import (
 	"github.com/vatbake/vatbake/internal/schema"
 )
 
+const uncompressed = "none"
+
 // Configure fills in the file type, compression and size that options.Engine
 // reads without loss, and refuses what it would corrupt with a fault.Input. Call
 // it before defaults are filled in: a zero field means that it was not chosen.
@@ -24,10 +26,15 @@ func Configure(options *vat.Options, kind vat.Kind) error {
 	if err != nil {
 		return err
 	}
+	if e.unpacks && cmp.Or(options.Compress, uncompressed) != uncompressed {
+		e.containers = vatz
+	}
 	if err := cmp.Or(e.checkKind(options.Engine, kind), e.checkOptions(options, kind)); err != nil {
 		return err
 	}
-	options.Compress = cmp.Or(options.Compress, e.compress)
+	if e.unpacks {
+		options.Compress = cmp.Or(options.Compress, uncompressed)
+	}
 	options.MaxSize = cmp.Or(options.MaxSize, e.defaultSize)
 	// Where the encoding's own default file type will do, the choice stays open.
 	row, err := schema.Find("", cmp.Or(options.Position, vat.F16))
@@ -54,10 +61,12 @@ func (e engine) checkOptions(o *vat.Options, kind vat.Kind) error {
 		return refuse("position", string(o.Position), e.refused[o.Position], e.intact(kind))
 	case e.altersAlpha && normal.UsesAlpha(o.Spare != ""):
 		return refuse("normal", string(o.Normal), alphaReason, "xyz8, or oct8 with ‹spare›")
+	case e.unpacks && o.Container == ktx2[0] && e.containers[0] != o.Container:
+		return refuse("compress", o.Compress, "its player unpacks only ‹container› vatz, which is the default then", uncompressed)
+	case e.unpacks && o.Container == vatz[0] && e.containers[0] != o.Container:
+		return refuse("compress", uncompressed, "‹container› vatz is always compressed", "fast or best")
 	case o.Container != "" && !slices.Contains(e.containers, o.Container):
 		return refuse("container", o.Container, "its player does not read that file type", strings.Join(e.containers, " or "))
-	case e.compress != "" && o.Compress != "" && o.Compress != e.compress:
-		return refuse("compress", o.Compress, "its player has no decompressor", e.compress)
 	case o.MaxSize > e.maxSize:
 		return badOption("maxSize", "‹engine› %s takes no texture side over %d: lower ‹maxSize›", o.Engine, e.maxSize)
 	case e.cards > 0 && o.ParticleOptions != nil && o.Count > e.cards:

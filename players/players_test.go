@@ -28,7 +28,10 @@ func TestConfigureRefusesWhatAnEngineCorrupts(t *testing.T) {
 		{vat.Options{Engine: "unreal", Normal: vat.XY8, Spare: "_AO"}, "normal", "oct8"},
 		{vat.Options{Engine: "unity", ParticleOptions: &vat.ParticleOptions{Count: 1<<18 + 1}}, "engine", "‹engine› webgpu"},
 		{vat.Options{Engine: "webgpu", Container: "exr"}, "container", "ktx2"},
-		{vat.Options{Engine: "webgpu", Compress: "best"}, "compress", "‹compress› none"},
+		{vat.Options{Engine: "webgpu", Container: "ktx2", Compress: "best"}, "compress", "‹compress› none"},
+		{vat.Options{Engine: "three", Container: "vatz"}, "compress", "‹compress› fast or best"},
+		{vat.Options{Engine: "three", Container: "png", Compress: "fast"}, "container", "vatz"},
+		{vat.Options{Engine: "godot", Container: "vatz"}, "container", "exr or png"},
 		{vat.Options{Engine: "webgpu", MaxSize: 16384}, "maxSize", "8192"},
 	} {
 		err := players.Configure(&test.options, vat.KindVertex)
@@ -66,6 +69,7 @@ func TestConfigureFillsInOnlyWhatIsNeeded(t *testing.T) {
 		{vat.Options{Engine: "unity", Container: "png", Compress: "best"}, "png", "best"},
 		{vat.Options{Engine: "unreal", Normal: vat.XY8, MaxSize: 16384}, "", ""},
 		{vat.Options{Engine: "webgpu", Position: vat.Unorm16}, "ktx2", "none"},
+		{vat.Options{Engine: "babylon", Compress: "fast"}, "vatz", "fast"},
 	} {
 		for range 2 {
 			check(t, players.Configure(&test.options, vat.KindVertex))

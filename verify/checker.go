@@ -31,6 +31,7 @@ type Checker struct {
 	timings []vat.Clip
 	blends  *blendMeter
 	bones   []boneUse
+	shifts  []Vec // see bindShifts
 
 	mu                sync.Mutex
 	total             frameTallies
@@ -64,7 +65,7 @@ func NewChecker(subject Subject, coverage Coverage) *Checker {
 		c.blends.vertices = allVertices(subject.Scene)
 	}
 	if subject.Manifest.Textures.Bone != nil {
-		c.bones = subject.boneUses()
+		c.bones, c.shifts = subject.boneUses(), c.bindShifts()
 	}
 	return c
 }
@@ -75,7 +76,7 @@ func NewBlendChecker(subject Subject) *Checker { return NewChecker(subject, Full
 // Check compares one overall frame.
 func (c *Checker) Check(index int, frame *vat.Frame) {
 	check, clip := c.startFrame(index)
-	check.frame, check.player = frame, newPlayback(c.Manifest, &c.Mesh, frame)
+	check.frame, check.player = frame, newPlayback(c.Manifest, &c.Mesh, c.shifts, frame)
 	decoded := c.blends.buffer()
 	for first, end := range c.sample.in(index) {
 		for vertex, part := first, c.partOf(first); vertex < end; vertex++ {

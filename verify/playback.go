@@ -33,14 +33,15 @@ func (m *Mesh) influence(vertex, k int) (element int, weight float64) {
 // playback decodes one frame's positions as a player would.
 type playback struct {
 	mesh    *Mesh
+	shifts  []Vec // of the mesh's vertices by snapping, or nil
 	frame   *vat.Frame
 	texture *vat.Texture
 	step    float64
 	bones   [][3][4]float64
 }
 
-func newPlayback(m *vat.Manifest, mesh *Mesh, frame *vat.Frame) *playback {
-	p := &playback{mesh: mesh, frame: frame, texture: m.Textures.Position}
+func newPlayback(m *vat.Manifest, mesh *Mesh, shifts []Vec, frame *vat.Frame) *playback {
+	p := &playback{mesh: mesh, shifts: shifts, frame: frame, texture: m.Textures.Position}
 	if m.Textures.Bone != nil {
 		p.texture = m.Textures.Bone
 		p.bones = make([][3][4]float64, m.Elements)
@@ -80,6 +81,9 @@ func (p *playback) skin(vertex int, bound Vec) (position Vec, allowed float64) {
 			rounding[axis] = ulp * (linear.abs().dot(bound.abs()) + math.Abs(row[3]))
 			if p.texture.Encoding == vat.F16 {
 				rounding[axis] += halfBoneStep(linear, bound)
+			}
+			if p.shifts != nil {
+				rounding[axis] += math.Abs(linear.dot(p.shifts[vertex]))
 			}
 		}
 		position = position.plus(vecOf(moved).times(weight))

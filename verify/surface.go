@@ -23,10 +23,10 @@ func (c *Checker) checkSurface(m *vat.Manifest, stored *scene.Mesh) error {
 		shape = rest.unmoved()
 	}
 	type filled struct{ vertices, indices int }
-	fills := make([]filled, len(stored.Primitives))
+	fills, allowed := make([]filled, len(stored.Primitives)), leeways(m, shape)
 	for i, part := range m.Parts {
 		check := partCheck{
-			pose: rest, index: i, want: &surfaces[i], got: &stored.Primitives[part.MeshPrimitive], first: part.FirstVertex,
+			pose: rest, index: i, want: &surfaces[i], got: &stored.Primitives[part.MeshPrimitive], first: part.FirstVertex, leeway: allowed[i],
 		}
 		// A rig's mesh is in whatever space suits its joints, and is checked by playing it.
 		if m.Rig == nil && (!collapsed[i] || shape != rest) {
@@ -57,6 +57,7 @@ type partCheck struct {
 	first     int // vertex, in got
 	// stored is the pose that the mesh has, or nil if the format leaves that open.
 	stored *Pose
+	leeway leeway
 }
 
 func (p *partCheck) run(firstIndex int) error {
@@ -102,7 +103,7 @@ func (p *partCheck) checkPaint() error {
 	for _, name := range slices.Sorted(maps.Keys(p.want.Attributes)) {
 		want, got := p.want.Attributes[name], p.attribute(name)
 		readsAsZero := got == nil && strings.HasPrefix(name, "TEXCOORD_") && !slices.ContainsFunc(want, func(v float32) bool { return v != 0 })
-		if !slices.Equal(got, want) && !readsAsZero {
+		if !p.leeway.samePaint(name, got, want) && !readsAsZero {
 			return fmt.Errorf("does not have the source's %s", name)
 		}
 	}
@@ -156,16 +157,16 @@ func (p *partCheck) checkVertices(mirrored bool) error {
 		off := func(name string, got, want Vec) error {
 			return fmt.Errorf("has the %s %.6g at vertex %d, and the source gives %.6g", name, got.Array(), v, want.Array())
 		}
-		if got := vecAt(positions, 3, v); !(got.minus(want.Position).length() <= want.positionErr+ulp*got.taxicab()+leastStretch) {
+		if got := vecAt(positions, 3, v); !(p.leeway.unexplained(got.minus(want.Position)).length() <= want.positionErr+ulp*got.taxicab()+leastStretch) {
 			return off("POSITION", got, want.Position)
 		}
 		if normals != nil {
-			if got := vecAt(normals, 3, v); !isNear(got, want.Normal, want.normalErr) && (!want.flat || !isNear(got.times(-1), want.Normal, want.normalErr)) {
+			if got := vecAt(normals, 3, v); !p.isNear(got, want.Normal, want.normalErr) && (!want.flat || !p.isNear(got.times(-1), want.Normal, want.normalErr)) {
 				return off("NORMAL", got, want.Normal)
 			}
 		}
 		if tangents != nil {
-			if got := vecAt(tangents, 4, v); !isNear(got, want.Tangent, want.tangentErr) {
+			if got := vecAt(tangents, 4, v); !p.isNear(got, want.Tangent, want.tangentErr) {
 				return off("TANGENT", got, want.Tangent)
 			}
 			if sign := tangents[4*v+3] * part.Tangents[4*v+3]; sign != float32(1-2*flagValue(mirrored)) {
@@ -176,8 +177,8 @@ func (p *partCheck) checkVertices(mirrored bool) error {
 	return nil
 }
 
-func isNear(direction, want Vec, wantErr float64) bool {
-	return direction.minus(want).length() <= 2*wantErr
+func (p *partCheck) isNear(direction, want Vec, wantErr float64) bool {
+	return direction.minus(want).length() <= 2*wantErr+p.leeway.direction
 }
 
 // checkWeights checks that the mesh of a bone bake has the source's weights.

@@ -30,6 +30,7 @@ type meshWriter struct {
 	added    [][]float32
 	firstUV  int // the set that holds added[0]
 	mirrored []bool
+	compact  bool
 }
 
 // WriteMesh writes the playback mesh as a GLB: one static mesh in the given
@@ -37,16 +38,21 @@ type meshWriter struct {
 // vertex of the scene; they take consecutive free UV sets. Parts that share a
 // material, a mode and attributes become one primitive.
 func (s *Scene) WriteMesh(w io.Writer, pose *Pose, uvSets [][]float32) (*MeshLayout, error) {
+	return s.writeMesh(w, pose, uvSets, false)
+}
+
+func (s *Scene) writeMesh(w io.Writer, pose *Pose, uvSets [][]float32, compact bool) (*MeshLayout, error) {
 	if err := s.checkMeshData(pose, uvSets); err != nil {
 		return nil, err
 	}
-	m := &meshWriter{scene: s, pose: pose, added: uvSets, firstUV: s.firstFreeUV(len(uvSets)), mirrored: s.MirroredAtRest()}
+	m := &meshWriter{scene: s, pose: pose, added: uvSets, firstUV: s.firstFreeUV(len(uvSets)), mirrored: s.MirroredAtRest(), compact: compact}
 	layout := &MeshLayout{Parts: make([]MeshPart, len(s.Parts)), UVSets: s.FreeUVSets(len(uvSets))}
 	if last := m.firstUV + len(uvSets) - 1; len(uvSets) > 0 && last >= schema.EditorUVSets {
 		layout.Warnings = append(layout.Warnings, fmt.Sprintf(
 			"the playback mesh needs %s, but engines import %d UV sets; remove some from the model", source.UVName(last), schema.EditorUVSets))
 	}
 	mesh := gltf.NewWriter(s.looks, s.materials)
+	mesh.Compact = compact
 	for primitive, group := range m.groupParts() {
 		vertices := 0
 		for _, part := range group {
@@ -170,13 +176,13 @@ func (m *meshWriter) attributes(group []int) (attributes []gltf.Attribute) {
 		}
 		add(source.UVName(set), 2, func(part *Part) []float32 {
 			if m.scene.keepsUV(part.Geometry, set) {
-				return part.uvs[set]
+				return m.roundedUVs(part.uvs[set])
 			}
 			return make([]float32, 2*part.Vertices)
 		})
 	}
 	for set, colors := range first.colors {
-		add(colorName(set), len(colors)/first.Vertices, func(part *Part) []float32 { return part.colors[set] })
+		add(colorName(set), len(colors)/first.Vertices, func(part *Part) []float32 { return m.roundedColors(part.colors[set]) })
 	}
 	return attributes
 }

@@ -92,7 +92,7 @@ func (m *Manifest) PageFormat(role Role) texfile.Format {
 		return texfile.Format{}
 	}
 	format := texfile.Format{Container: texfile.Container(strings.TrimPrefix(path.Ext(texture.Files[0]), ".")), Sample: row.Sample, Channels: 3}
-	if format.Container == texfile.KTX2 || texture.UsesAlpha(role) {
+	if format.Container.HoldsAll() || texture.UsesAlpha(role) {
 		format.Channels = 4
 	}
 	format.Width, format.Height = m.layoutOf(role).ImageSize(row.Texels, m.Options.Pow2)

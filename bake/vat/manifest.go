@@ -161,6 +161,9 @@ func (m *Manifest) Requirements() (requires []string, version int) {
 	if m.Kind == KindRig {
 		requires = append(requires, "rig")
 	}
+	if m.Options.Compact() {
+		requires = append(requires, "compact")
+	}
 	if len(requires) > 0 {
 		return requires, RequiringVersion
 	}
@@ -168,7 +171,7 @@ func (m *Manifest) Requirements() (requires []string, version int) {
 }
 
 // knownRequirements are all that Requirements can return.
-var knownRequirements = []string{"rig"}
+var knownRequirements = []string{"rig", "compact"}
 
 // Frames returns the number of frames in all clips.
 func (m *Manifest) Frames() int {

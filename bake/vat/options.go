@@ -3,6 +3,8 @@ package vat
 import (
 	"encoding/json"
 	"fmt"
+
+	"github.com/vatbake/vatbake/internal/texfile"
 )
 
 // Options records every flag that affects a bake's files, under the flag's
@@ -22,7 +24,7 @@ type Options struct {
 	Range      string   `json:"range,omitempty"` // "axis" or "uniform"
 	Spare      string   `json:"spare,omitempty"`
 	Tangents   *bool    `json:"tangents,omitempty"`
-	Container  string   `json:"container,omitempty"` // "exr", "png" or "ktx2"
+	Container  string   `json:"container,omitempty"` // "exr", "png", "ktx2" or "vatz"
 	Compress   string   `json:"compress,omitempty"`  // "none", "fast" or "best"
 	MaxSize    int      `json:"maxSize,omitempty"`
 	Pow2       bool     `json:"pow2,omitempty"`
@@ -33,6 +35,10 @@ type Options struct {
 
 	RecomputeNormals bool `json:"recomputeNormals,omitempty"`
 }
+
+// Compact reports whether these options, with their defaults filled in, make a
+// bake for a small download: VATZ pages, and a quantised and compressed mesh.
+func (o *Options) Compact() bool { return o.Container == string(texfile.VATZ) }
 
 // FrameRate is frames a second, or SourceRate.
 type FrameRate float64

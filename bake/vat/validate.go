@@ -169,10 +169,13 @@ func (m *Manifest) validateTexture(role Role, t *Texture) error {
 	case len(t.Files) != pages:
 		return fmt.Errorf("%d files are listed, and the layout needs %d", len(t.Files), pages)
 	}
-	extension := path.Ext(t.Files[0])
+	extension, containers := path.Ext(t.Files[0]), t.Encoding.Containers()
+	if m.Options.Compact() {
+		containers = []string{m.Options.Container}
+	}
 	for _, name := range t.Files {
-		if path.Ext(name) != extension || !slices.Contains(t.Encoding.Containers(), strings.TrimPrefix(extension, ".")) {
-			return fmt.Errorf("%q has the wrong type: all files of %s must be one of %v", name, t.Encoding, t.Encoding.Containers())
+		if path.Ext(name) != extension || !slices.Contains(containers, strings.TrimPrefix(extension, ".")) {
+			return fmt.Errorf("%q has the wrong type: all files of %s must be one of %v", name, t.Encoding, containers)
 		}
 	}
 	return inRange("the width in texels", m.layoutOf(role).Width*role.Texels(t.Encoding), 1, texfile.MaxSide)

@@ -178,7 +178,7 @@ func (c *commit) clearObsolete(ctx context.Context) {
 // couldHaveWritten reports whether a bake of this name writes such a file.
 func (c *commit) couldHaveWritten(name string) bool {
 	bake := strings.TrimSuffix(c.manifestName, manifestSuffix)
-	if strings.HasPrefix(name, bake+".") && slices.Contains([]string{".glb", ".exr", ".png", ".ktx2", ".ply"}, filepath.Ext(name)) {
+	if strings.HasPrefix(name, bake+".") && slices.Contains([]string{".glb", ".exr", ".png", ".ktx2", ".vatz", ".ply"}, filepath.Ext(name)) {
 		return true
 	}
 	return strings.HasPrefix(name, bake) && !IsManifestName(name) && slices.Contains(c.earlier.Player, name)

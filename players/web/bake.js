@@ -1,5 +1,6 @@
 // Reads a bake's files, for every engine.
 import { buildShader, listTextures } from './shader.js';
+import { unpackVatz } from './vatz.js';
 
 /**
  * @import { Language } from './shader.js'
@@ -31,10 +32,12 @@ import { buildShader, listTextures } from './shader.js';
  */
 
 const VERSIONS = [1, 2];
-const REQUIREMENTS = ['rig'];
+const REQUIREMENTS = ['rig', 'compact'];
+const KTX2_MAGIC = 0x58544bab, VATZ_MAGIC = 0x5a544156;
 /** @type {Record<number, Pages['type']>} By Vulkan's number for the format. */
 const TEXEL_TYPES = { 37: 'byte', 91: 'short', 97: 'half', 109: 'float' };
 const ARRAYS = { byte: Uint8Array, short: Uint16Array, half: Uint16Array, float: Float32Array };
+const BITS = { ...ARRAYS, float: Uint32Array };
 
 /** @param {URL | string} url */
 export async function download(url) {
@@ -54,37 +57,44 @@ async function readManifest(url) {
   return json;
 }
 
-/** Reads a KTX2 file of one uncompressed level. @param {URL} url */
-async function readPage(url) {
+/** Reads the header of a VATZ file, or of a KTX2 file of one uncompressed level. @param {URL} url */
+async function openPage(url) {
   const file = await (await download(url)).arrayBuffer();
   const word = (/** @type {number} */ at) => at + 4 <= file.byteLength ? new DataView(file).getUint32(at, true) : 0;
-  const [magic, format, width, height, compression, start, length] = [0, 12, 20, 24, 44, 80, 88].map(word);
-  const type = TEXEL_TYPES[format];
-  if (magic !== 0x58544bab || !type || compression !== 0) {
+  const packed = word(0) === VATZ_MAGIC, [format, width, height] = (packed ? [8, 12, 16] : [12, 20, 24]).map(word);
+  const type = TEXEL_TYPES[format], [compression, start, length] = [44, 80, 88].map(word);
+  if (!type || !packed && (word(0) !== KTX2_MAGIC || compression !== 0)) {
     throw new Error(`vatbake: ${url} is not uncompressed KTX2; bake again with --engine`);
   }
-  const samples = 4 * width * height;
-  if (length !== samples * ARRAYS[type].BYTES_PER_ELEMENT || start + length > file.byteLength) {
-    throw new Error(`vatbake: ${url} is cut short`);
-  }
-  return { type, width, height, texels: new ARRAYS[type](file, start, samples) };
+  /** @param {Pages['texels']} texels */
+  const readInto = async ({ buffer, byteOffset, byteLength, length: samples }) => {
+    if (packed) {
+      await unpackVatz(file, new BITS[type](buffer, byteOffset, samples), width, type === 'half' || type === 'float')
+        .catch((cause) => { throw new Error(`vatbake: ${url} is cut short or damaged`, { cause }); });
+    } else if (length === byteLength && start + length <= file.byteLength) {
+      new Uint8Array(buffer, byteOffset, byteLength).set(new Uint8Array(file, start, length));
+    } else {
+      throw new Error(`vatbake: ${url} is cut short`);
+    }
+  };
+  return { type, width, height, readInto };
 }
 
 /** @param {ReturnType<typeof listTextures>[number]} texture @param {URL[]} urls @param {Limits} limits @returns {Promise<Pages>} */
 async function readPages({ sampler, type }, urls, { maxSize, maxLayers }) {
   if (urls.length > maxLayers) throw new Error(`vatbake: this GPU takes ${maxLayers} pages, not ${urls.length}; raise --max-size`);
-  const pages = await Promise.all(urls.map(readPage));
-  const { width, height, texels: { length } } = pages[0];
+  const pages = await Promise.all(urls.map(openPage));
+  const { width, height } = pages[0], length = 4 * width * height;
   if (Math.max(width, height) > maxSize) {
     throw new Error(`vatbake: ${urls[0]} is ${width}x${height}; bake with --max-size ${maxSize} for this GPU`);
   }
   const texels = new ARRAYS[type](length * pages.length);
-  pages.forEach((page, i) => {
+  await Promise.all(pages.map(async (page, i) => {
     if (page.type !== type || page.width !== width || page.height !== height) {
       throw new Error(`vatbake: ${urls[i]} does not match the manifest or the first page`);
     }
-    texels.set(page.texels, i * length);
-  });
+    await page.readInto(texels.subarray(i * length, (i + 1) * length));
+  }));
   return { sampler, type, texels, width, height, layers: pages.length };
 }
 

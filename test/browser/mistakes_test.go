@@ -75,7 +75,7 @@ func TestBasisImagesNeedTheUsersDecoder(t *testing.T) {
 
 func TestFlagsThatWouldCorruptAreRefused(t *testing.T) {
 	eachEngine(t, func(t *testing.T, e engine) {
-		for _, flag := range [][2]string{{"--container", "png"}, {"--container", "exr"}, {"--compress", "best"}, {"--max-size", "32768"}} {
+		for _, flag := range [][2]string{{"--container", "png"}, {"--container", "exr"}, {"--container", "vatz"}, {"--max-size", "32768"}} {
 			err := e.run(t, t.TempDir(), "bake", gltftest.Rig().Save(t), flag[0], flag[1])
 			if err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), flag[0]) {
 				t.Errorf("%v: got %v, want bad input that names the flag", flag, err)

@@ -46,7 +46,7 @@ func playbackMesh(model *pose.Model, _ vat.Layout) (*scene.Pose, [][]float32) {
 			}
 		}
 	}
-	return model.Scene.BindPose(), sets
+	return model.StoredBindPose(), sets
 }
 
 // refusal says why a bone bake cannot hold the model, or returns nil.

@@ -51,7 +51,7 @@ func New(name string, settings Settings, contents vat.Manifest) (*vat.Manifest, 
 	for _, role := range m.Textures.Roles() {
 		texture := m.Textures.Get(role)
 		container := texture.Encoding.Containers()[0]
-		if m.Options.Container == string(texfile.KTX2) {
+		if texfile.Container(m.Options.Container).HoldsAll() {
 			container = m.Options.Container
 		}
 		texture.Files = make([]string, m.Pages(role))
@@ -105,6 +105,12 @@ func HasBudget(request vat.Options) bool {
 	return request.MaxError > 0 || request.MaxBytes > 0 || request.Mode == vat.KindRig || request.Mode == vat.ModeAuto
 }
 
+// Compact reports whether a request, or settings, ask for a small download.
+// Then the mesh's positions are to be snapped to a grid.
+func Compact(o vat.Options) bool {
+	return o.Engine != "" && players.Configure(&o, o.Mode) == nil && o.Compact()
+}
+
 // Resolve refuses what cannot work, and fills in every default that does not
 // depend on the model.
 func Resolve(request vat.Options, kind vat.Kind) (Settings, error) {
@@ -131,10 +137,14 @@ func Resolve(request vat.Options, kind vat.Kind) (Settings, error) {
 		return Settings{}, err
 	}
 	o.Container = cmp.Or(o.Container, schema.Must(role, o.Position).Containers[0])
+	choices := containers
+	if Compact(o) {
+		choices = []texfile.Container{texfile.VATZ}
+	}
 	return Settings(o), cmp.Or(
 		OneOf("normal", cmp.Or(o.Normal, vat.None), append(vat.RoleNormal.Encodings(), vat.None)...),
 		OneOf("range", o.Range, pack.PerAxis, pack.Uniform),
-		OneOf("container", texfile.Container(o.Container), containers...),
+		OneOf("container", texfile.Container(o.Container), choices...),
 		OneOf("compress", texfile.Compression(o.Compress), texfile.None, texfile.Fast, texfile.Best),
 		checkNumbers(o, kind), checkPairs(o, kind), checkRig(request, kind),
 	)
@@ -187,7 +197,7 @@ func checkPairs(o vat.Options, kind vat.Kind) error {
 	hasNormals := normal.Texels > 0
 	wantsTangents := o.Tangents != nil && *o.Tangents
 	switch {
-	case !slices.Contains(o.Position.Containers(), o.Container):
+	case !o.Compact() && !slices.Contains(o.Position.Containers(), o.Container):
 		return fault.Input.Errorf("‹container› %s cannot hold ‹position› %s; the pairs that work are %s",
 			o.Container, o.Position, workingPairs(pack.ValueRole(kind)))
 	case o.Range == pack.Uniform && !schema.Must(pack.ValueRole(kind), o.Position).Precision.Ranged():

@@ -103,7 +103,11 @@ func (b *Bake) Checker(_ context.Context, m *vat.Manifest) (run.Checker, error) 
 
 // WriteMesh implements run.Mode.
 func (b *Bake) WriteMesh(w io.Writer, m *vat.Manifest) ([]vat.Part, []string, error) {
-	placed, err := b.Model.Scene.WriteMesh(w, b.pose, b.uvSets)
+	write := b.Model.Scene.WriteMesh
+	if m.Options.Compact() {
+		write = b.Model.Scene.WriteCompactMesh
+	}
+	placed, err := write(w, b.pose, b.uvSets)
 	if err != nil {
 		return nil, nil, err
 	}

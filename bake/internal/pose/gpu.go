@@ -117,7 +117,7 @@ func (g *GPU) upload(absolute bool, frames int) error {
 	}
 	g.toPose = g.Compile("pose", g.PoseShape, nil, g.Resources)
 
-	rest := g.Rest.Positions
+	rest := g.StoredRest.Positions
 	if absolute {
 		rest, g.ValueOrigin = nil, g.Origin
 	}

@@ -26,14 +26,17 @@ type Model struct {
 	Rest    *scene.Pose
 	Palette *Palette
 	Clips   []int // the scene's index of each baked clip
+	// StoredRest is Rest as a playback mesh has it, which offsets are taken from.
+	StoredRest *scene.Pose
 
 	hierarchy *hierarchy
+	bindShare float64 // 0 unless the model is compact
 }
 
 // NewModel takes the clips that the selectors name, or all without any.
 func NewModel(s *scene.Scene, selectors []string) (*Model, error) {
 	m := &Model{Scene: s, Rest: s.RestPose(), Palette: newPalette(s)}
-	m.hierarchy = newHierarchy(s, m.Palette.Entries)
+	m.StoredRest, m.hierarchy = m.Rest, newHierarchy(s, m.Palette.Entries)
 	for _, selector := range selectors {
 		clip, err := findClip(s, selector)
 		if err != nil {
@@ -196,9 +199,11 @@ func mostInfluences(s *scene.Scene) int {
 }
 
 // RestBox returns the box round the model at rest.
-func (m *Model) RestBox() vat.Bounds {
+func (m *Model) RestBox() vat.Bounds { return boxOf(m.Rest.Positions) }
+
+func boxOf(positions []float32) vat.Bounds {
 	box := pack.EmptyBox()
-	for v := range slices.Chunk(m.Rest.Positions, 3) {
+	for v := range slices.Chunk(positions, 3) {
 		pack.Widen(&box, [3]float64{float64(v[0]), float64(v[1]), float64(v[2])})
 	}
 	return box

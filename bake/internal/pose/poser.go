@@ -44,7 +44,7 @@ type CPU struct {
 func NewCPU(model *Model, absolute bool) *CPU {
 	c := &CPU{Model: model, reference: verify.NewReference(model.Scene)}
 	if !absolute {
-		c.rest = model.Rest.Positions
+		c.rest = model.StoredRest.Positions
 	}
 	return c
 }

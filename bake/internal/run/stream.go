@@ -18,13 +18,9 @@ import (
 	"github.com/vatbake/vatbake/internal/texfile"
 )
 
-const (
-	// stripBytes is the work of one compression task.
-	stripBytes = 1 << 20
-	// openPages is how many pages are written at once. One file takes about
-	// 3 GB/s, and several take several times that.
-	openPages = 8
-)
+// openPages is how many pages are written at once. One file takes about
+// 3 GB/s, and several take several times that.
+const openPages = 8
 
 // cores bounds the checking and compressing of all streams together.
 var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
@@ -175,7 +171,7 @@ func (s *stream) digest(ctx context.Context, span tile.Span, textures []texfile.
 	strips := make([][]*texfile.Strip, len(textures))
 	for i := range textures {
 		rows := &textures[i]
-		height := max(1, stripBytes/rows.Bytes())
+		height := p.writers[i].StripRows()
 		strips[i] = make([]*texfile.Strip, kernel.CeilDiv(rows.Count, height))
 		for n := range strips[i] {
 			onCore("compress", func() (err error) {
@@ -211,6 +207,7 @@ func (p *page) open(o *output, m *vat.Manifest, index int) error {
 		if err != nil {
 			return fmt.Errorf("writing %s: %w", filepath.Join(o.dir, name), err)
 		}
+		writer.SetFrameRows(m.Layout.RowsPerFrame)
 		p.writers = append(p.writers, writer)
 	}
 	return nil

@@ -44,7 +44,7 @@ func playbackMesh(model *pose.Model, layout vat.Layout) (*scene.Pose, [][]float3
 		column, row := layout.Cell(v)
 		lookup[2*v], lookup[2*v+1] = float32(column), float32(row)
 	}
-	return model.Rest, [][]float32{lookup}
+	return model.StoredRest, [][]float32{lookup}
 }
 
 // pairGap is the columns between the two vertices of an invocation.

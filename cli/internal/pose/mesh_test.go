@@ -86,8 +86,8 @@ func TestEveryEncodingGivesTheReference(t *testing.T) {
 }
 
 func TestReleasedBakes(t *testing.T) {
-	for _, kind := range []string{"vertex", "bone"} {
-		b := must(playback.Open(testenv.Path(t, "testdata", "v1", kind)))(t)
+	for _, folder := range []string{"v1/vertex", "v1/bone", "v2/compact"} {
+		b := must(playback.Open(testenv.Path(t, "testdata", folder)))(t)
 		for clip := range b.Clips {
 			wantReference(t, b, testenv.Path(t, "testdata", "v1", "rig.glb"), clip, 2, 0.75)
 		}

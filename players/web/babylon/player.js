@@ -19,6 +19,7 @@ import { registerBuiltInGLTFExtensions } from '@babylonjs/loaders/glTF/2.0/Exten
 import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
 import { lookupSets } from '../bake.js';
 import { Crowd } from '../crowd.js';
+import { readMesh } from '../mesh.js';
 import { SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
 export { Mode } from '../crowd.js';
 
@@ -74,7 +75,7 @@ export class VatPlayer extends Crowd {
   static async load(scene, { count = 1, url, basis = false } = {}) {
     const { _gl: gl } = /** @type {{_gl?: unknown}} */ (scene?.getEngine?.() ?? {});
     if (!(gl instanceof WebGL2RenderingContext)) throw new TypeError('vatbake: this player needs a Scene on a WebGL 2 Engine');
-    const { manifest, meshUrl, shader, textures } = await readForWebGL(gl, url);
+    const bake = await readForWebGL(gl, url), { manifest, meshUrl, shader, textures } = bake;
     const player = new VatPlayer(manifest, count, scene);
     player.#decoder = shader;
     try {
@@ -84,7 +85,7 @@ export class VatPlayer extends Crowd {
           texels, width, height, layers, format, scene, false, false, Constants.TEXTURE_NEAREST_SAMPLINGMODE, TEXTURE_TYPES[type])));
       }
       if (manifest.kind === 'particles') player.#addParticles(scene);
-      else await player.#addModel(scene, meshUrl, basis);
+      else await player.#addModel(scene, await readMesh(bake), new URL('.', meshUrl).href, basis);
     } catch (error) {
       player.dispose();
       throw error;
@@ -152,11 +153,11 @@ export class VatPlayer extends Crowd {
     for (const [sampler, texture] of this.#textures) effect.setTexture(sampler, texture);
   }
 
-  /** @param {Scene} scene @param {string} url @param {boolean} basis */
-  async #addModel(scene, url, basis) {
+  /** @param {Scene} scene @param {ArrayBuffer} glb @param {string} rootUrl @param {boolean} basis */
+  async #addModel(scene, glb, rootUrl, basis) {
     registerBuiltInGLTFExtensions();
     const gltf = { customRootNode: null, extensionOptions: { KHR_texture_basisu: { enabled: basis } } };
-    const model = this.own(await LoadAssetContainerAsync(url, scene, { pluginExtension: '.glb', pluginOptions: { gltf } }));
+    const model = this.own(await LoadAssetContainerAsync(new Uint8Array(glb), scene, { rootUrl, pluginExtension: '.glb', pluginOptions: { gltf } }));
     model.addAllToScene();
     for (const node of model.getNodes()) node.parent ??= this.#gltfSpace;
     for (const material of model.materials) this.animate(material);

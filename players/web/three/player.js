@@ -2,6 +2,7 @@
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { Crowd } from '../crowd.js';
+import { readMesh } from '../mesh.js';
 import { SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
 export { Mode } from '../crowd.js';
 
@@ -43,11 +44,11 @@ export class VatPlayer extends Crowd {
   static async load(renderer, { count = 1, url, loader = new GLTFLoader() } = {}) {
     const gl = renderer?.getContext?.();
     if (!(gl instanceof WebGL2RenderingContext) || 'backend' in renderer) throw new TypeError('vatbake: this player needs a WebGLRenderer');
-    const { manifest, meshUrl, shader, textures } = await readForWebGL(gl, url);
+    const bake = await readForWebGL(gl, url), { manifest, meshUrl, shader, textures } = bake;
     const player = new VatPlayer(manifest, count);
     player.#decoder = shader;
     if (manifest.kind === 'particles') player.#addParticles();
-    else player.#addModel((await loader.loadAsync(meshUrl)).scene);
+    else player.#addModel((await loader.parseAsync(await readMesh(bake), new URL('.', meshUrl).href)).scene);
     for (const { sampler, type, texels, width, height, layers } of textures) {
       const texture = player.own(new THREE.DataArrayTexture(texels, width, height, layers));
       texture.type = TEXTURE_TYPES[type];
@@ -133,7 +134,6 @@ export class VatPlayer extends Crowd {
     const attributes = lookupAttributes(this.manifest, geometry.getAttribute('position').count, (set) => {
       const name = set < 4 ? `uv${set}` : `texcoord_${set}`;
       const source = geometry.getAttribute(name);
-      if (!source) throw new Error(`vatbake: the mesh has lost TEXCOORD_${set}`);
       geometry.deleteAttribute(name);
       return (vertex, axis) => source.getComponent(vertex, axis);
     });

@@ -1,13 +1,15 @@
 // Plays a bake with plain WebGPU.
 /// <reference types="@webgpu/types" />
-import { download, readBake } from '../bake.js';
+import { readBake } from '../bake.js';
 import { Crowd, IDENTITY } from '../crowd.js';
+import { readMesh } from '../mesh.js';
 import { WGSL } from '../shader.js';
 import { ATTRIBUTE_SIZES, Glb, VERTEX_FLOATS } from './glb.js';
 export { Mode } from '../crowd.js';
 
 /**
- * @import { Material, Primitive } from './glb.js'
+ * @import { Primitive } from '../gltf.js'
+ * @import { Material } from './glb.js'
  * @typedef {object} Options
  * @property {GPUTextureFormat} format Of the pass given to draw(). Colors are linear, so use an sRGB view.
  * @property {GPUTextureFormat} [depthFormat] Of the same pass.
@@ -66,7 +68,7 @@ export class VatPlayer extends Crowd {
   static async load(device, options) {
     const { maxTextureDimension2D: maxSize, maxTextureArrayLayers: maxLayers } = device.limits;
     const bake = await readBake(WGSL, { maxSize, maxLayers }, options.url);
-    const glb = bake.manifest.kind === 'particles' ? null : new Glb(await (await download(bake.meshUrl)).arrayBuffer());
+    const glb = bake.manifest.kind === 'particles' ? null : new Glb(await readMesh(bake));
     const player = new VatPlayer(device, bake, options);
     if (glb) player.#parts = await Promise.all(glb.json.meshes[0].primitives.map((primitive) => player.#createPart(glb, primitive)));
     else player.#particlePipeline = await player.#createParticlePipeline();

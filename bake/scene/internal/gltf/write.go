@@ -12,6 +12,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/meshopt"
 )
 
 const variantsExtension = "KHR_materials_variants"
@@ -28,6 +29,8 @@ type Writer struct {
 	Materials []object `json:"materials,omitempty"`
 	Textures  []object `json:"textures,omitempty"`
 	Samplers  []object `json:"samplers,omitempty"`
+	// Compact compresses the primitives that are added.
+	Compact bool `json:"-"`
 
 	variants any
 	required map[string]bool // by extension in use
@@ -35,6 +38,8 @@ type Writer struct {
 	images   []*source.Image
 	views    [][]byte
 	size     int // of the binary chunk
+
+	decodedSize int // of the compressed views
 }
 
 // NewWriter starts a mesh whose primitives use these materials.
@@ -99,14 +104,10 @@ func (w *Writer) Add(mode, vertices int, attributes []Attribute, indices []uint3
 	types := [...]gltf.AccessorType{2: gltf.AccessorVec2, 3: gltf.AccessorVec3, 4: gltf.AccessorVec4}
 	for _, attribute := range attributes {
 		accessor := &gltf.Accessor{ComponentType: gltf.ComponentFloat, Type: types[attribute.Width], Count: vertices}
-		data := make([]byte, 0, 4*attribute.Width*vertices)
-		for _, run := range attribute.Runs {
-			data, _ = binary.Append(data, binary.LittleEndian, run) // fails only for types without a size
-		}
 		if attribute.Name == "POSITION" {
 			accessor.Min, accessor.Max = bounds(attribute.Runs)
 		}
-		primitive.Attributes[attribute.Name] = w.addAccessor(accessor, data, gltf.TargetArrayBuffer)
+		primitive.Attributes[attribute.Name] = w.addAccessor(accessor, w.addAttribute(accessor, attribute))
 	}
 	primitive.Indices = new(w.addIndices(indices, vertices))
 	if material != nil {
@@ -121,6 +122,17 @@ func (w *Writer) Add(mode, vertices int, attributes []Attribute, indices []uint3
 		w.Extensions, w.required[variantsExtension] = gltf.Extensions{variantsExtension: w.variants}, false
 	}
 	w.Meshes[0].Primitives = append(w.Meshes[0].Primitives, primitive)
+}
+
+func (w *Writer) addAttribute(accessor *gltf.Accessor, attribute Attribute) *int {
+	if w.Compact {
+		return w.compactAttribute(accessor, attribute)
+	}
+	data := make([]byte, 0, 4*attribute.Width*accessor.Count)
+	for _, run := range attribute.Runs {
+		data, _ = binary.Append(data, binary.LittleEndian, run) // fails only for types without a size
+	}
+	return w.addView(data, gltf.TargetArrayBuffer)
 }
 
 func bounds(runs [][]float32) (low, high []float64) {
@@ -143,6 +155,9 @@ func (w *Writer) Finish(out io.Writer) error {
 	w.ExtensionsUsed = source.SortedKeys(w.required)
 	w.ExtensionsRequired = slices.DeleteFunc(slices.Clone(w.ExtensionsUsed), func(name string) bool { return !w.required[name] })
 	w.Buffers = []*gltf.Buffer{{ByteLength: w.size}}
+	if w.Compact {
+		w.Buffers = append(w.Buffers, w.fallbackBuffer())
+	}
 	text, err := json.Marshal(w)
 	if err != nil {
 		return err
@@ -174,8 +189,8 @@ func (w *Writer) addView(data []byte, target gltf.Target) *int {
 	return new(len(w.BufferViews) - 1)
 }
 
-func (w *Writer) addAccessor(accessor *gltf.Accessor, data []byte, target gltf.Target) int {
-	accessor.BufferView, w.Accessors = w.addView(data, target), append(w.Accessors, accessor)
+func (w *Writer) addAccessor(accessor *gltf.Accessor, view *int) int {
+	accessor.BufferView, w.Accessors = view, append(w.Accessors, accessor)
 	return len(w.Accessors) - 1
 }
 
@@ -185,6 +200,9 @@ func (w *Writer) addIndices(indices []uint32, vertices int) int {
 	if vertices <= math.MaxUint16 { // the index 65535 itself would restart a strip
 		accessor.ComponentType, values = gltf.ComponentUshort, plain[uint16](indices)
 	}
+	if w.Compact {
+		return w.addAccessor(accessor, w.addStream(meshopt.EncodeIndices(indices, accessor.ComponentType.ByteSize()), gltf.TargetElementArrayBuffer))
+	}
 	data, _ := binary.Append(nil, binary.LittleEndian, values)
-	return w.addAccessor(accessor, data, gltf.TargetElementArrayBuffer)
+	return w.addAccessor(accessor, w.addView(data, gltf.TargetElementArrayBuffer))
 }
