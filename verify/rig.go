@@ -238,7 +238,10 @@ func (c *rigChecker) checkFrame(clip, frame int, time float64, played *rigPose) 
 
 func (c *rigChecker) checkDirections(check *frameCheck, played *rigPose, part *scene.Part, vertex int, want *Vertex) {
 	stored := &c.vertices[vertex]
-	normal, tangent, morphErr := stored.normal, stored.tangent, rigMeshStep
+	normal, tangent, morphErr := stored.normal, stored.tangent, normalisingError
+	if c.Manifest.Options.Compact() {
+		morphErr = compactDirectionErr
+	}
 	for i := range stored.Morphs {
 		morph, weight := &stored.Morphs[i], played.Weights[stored.Morphs[i].Slot]
 		normal, tangent = normal.plus(vecOf(morph.Normal).times(weight)), tangent.plus(vecOf(morph.Tangent).times(weight))

@@ -147,10 +147,15 @@ func (p *partCheck) checkIndices(firstIndex int, mirrored bool) error {
 
 func (p *partCheck) checkVertices(mirrored bool) error {
 	part, pose := &p.pose.scene.Parts[p.index], p.stored
+	positions, normals, tangents := p.attribute("POSITION"), p.attribute("NORMAL"), p.attribute("TANGENT")
+	for v := range len(tangents) / 4 {
+		if sign := tangents[4*v+3] * part.Tangents[4*v+3]; sign != float32(1-2*flagValue(mirrored)) {
+			return fmt.Errorf("has a TANGENT with the wrong w at vertex %d", v)
+		}
+	}
 	if pose == nil {
 		return nil
 	}
-	positions, normals, tangents := p.attribute("POSITION"), p.attribute("NORMAL"), p.attribute("TANGENT")
 	var want Vertex
 	for v := range part.Vertices {
 		pose.pose(&want, p.index, v)
@@ -168,9 +173,6 @@ func (p *partCheck) checkVertices(mirrored bool) error {
 		if tangents != nil {
 			if got := vecAt(tangents, 4, v); !p.isNear(got, want.Tangent, want.tangentErr) {
 				return off("TANGENT", got, want.Tangent)
-			}
-			if sign := tangents[4*v+3] * part.Tangents[4*v+3]; sign != float32(1-2*flagValue(mirrored)) {
-				return fmt.Errorf("has a TANGENT with the wrong w at vertex %d", v)
 			}
 		}
 	}

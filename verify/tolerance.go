@@ -43,8 +43,6 @@ const (
 	rigTurnStep = 5.5 / 512
 	// rigWeightStep covers the steps of a morph weight, and of an offset of a direction.
 	rigWeightStep = 1.0 / 512
-	// rigMeshStep is what float32 does to a direction of the mesh.
-	rigMeshStep = 4 * ulp
 )
 
 // transform is a matrix, with bounds on how far a float32 computation of it may

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/texfile"
 )
 
 // finestTurn is the largest step of a quaternion or a weight, and of a stretch as a
@@ -118,7 +119,7 @@ func (r *Search) newGauge(s *survey, limit, unit float64) *gauge {
 		}
 		g.grids[n/4].set(n%4, low+origin, high+origin, step, origin)
 	}
-	open := r.order.Request.Position == "" && slices.Contains(vat.F32.Containers(), r.settings.Container)
+	open := r.order.Request.Position == "" && r.settings.Container != string(texfile.PNG)
 	g.exact = r.settings.Position == vat.F32 || open && tooCoarse
 	return g
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/vatbake/vatbake/bake/internal/draft"
 	"github.com/vatbake/vatbake/bake/internal/kernel"
 	"github.com/vatbake/vatbake/bake/internal/run"
 	"github.com/vatbake/vatbake/bake/vat"
@@ -81,15 +82,15 @@ type Fit struct {
 // Fit searches for few frames that stay within limit, or as near as float32 allows.
 func (r *Search) Fit(ctx context.Context, limit float64) (f *Fit, err error) {
 	// The shares of the limit that unsampled moments may hide, and that one step may add.
-	const gapShare, fineShare, coarseShare = 1.0 / 8, 1.0 / 32, 1.0 / 4
+	const gapShare, fineShare, coarseShare = 1.0 / 16, 1.0 / 32, 1.0 / 4
 	limit = max(limit, r.finest())
 	if err := r.refine(ctx, gapShare*limit); err != nil {
 		return nil, err
 	}
 	f = &Fit{Aim: limit, rig: r, survey: r.survey()}
 	unit := fineShare * limit
-	if isCompact(r.settings) {
-		unit, f.snap = tune("COARSE", coarseShare)*limit, r.snapping(f.survey, limit)
+	if draft.Compact(vat.Options(r.settings)) {
+		unit, f.snap = coarseShare*limit, r.snapping(f.survey, limit)
 	}
 	f.gauge = r.newGauge(f.survey, limit, unit)
 	if f.frames, f.Errors, err = r.thin(ctx, f.gauge, float32(limit-f.snap.err)); err != nil {

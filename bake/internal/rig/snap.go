@@ -2,8 +2,11 @@ package rig
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
+
+	"github.com/vatbake/vatbake/internal/meshopt"
 )
 
 // snapping is the grids of a compact mesh and its morph offsets, in the world. Numbers
@@ -19,22 +22,14 @@ func (r *Search) snapping(s *survey, limit float64) snapping {
 	grid, weights := min(share*limit, r.size/fewestSteps), 0.0
 	for _, pulls := range r.pulls {
 		sum := 0.0
-		for slot := range len(r.slots) * min(len(pulls), 1) {
-			if _, pulled := pulls[slot]; pulled {
-				sum += r.farthestWeight(s, slot)
-			}
+		for _, slot := range slices.Sorted(maps.Keys(pulls)) {
+			sum += r.farthestWeight(s, slot)
 		}
 		weights = max(weights, sum)
 	}
 	snap := snapping{positions: grid, offsets: grid / max(weights, 1)}
 	snap.err = math.Sqrt(3) / 2 * (snap.positions + snap.offsets*weights)
 	return snap
-}
-
-func snapTo(values []float32, grid float64) {
-	for i := 0; i < len(values) && grid > 0; i++ {
-		values[i] = float32(math.Round(float64(values[i])/grid)*grid + 0)
-	}
 }
 
 // gainOf returns the most that any of a record's joints lengthens a vector.
@@ -57,7 +52,7 @@ func (f *Fit) snappedPositions() []float32 {
 		for _, at := range r.recordOf[part.Offset:][:part.Vertices] {
 			gain = max(gain, f.gainOf(r.records[4*at:]))
 		}
-		snapTo(positions[3*part.Offset:][:3*part.Vertices], powerOfTwo(f.snap.positions/cmp.Or(gain, 1)))
+		meshopt.Snap(positions[3*part.Offset:][:3*part.Vertices], f.snap.positions/cmp.Or(gain, 1))
 	}
 	return positions
 }
@@ -65,10 +60,10 @@ func (f *Fit) snappedPositions() []float32 {
 func (f *Fit) snapRecords(records []float32) {
 	const directionGrid = 1.0 / 1024
 	for len(records) > 0 && f.snap.offsets > 0 {
-		grid, morphs := powerOfTwo(f.snap.offsets/cmp.Or(f.gainOf(records), 1)), int(records[1])
+		grid, morphs := f.snap.offsets/cmp.Or(f.gainOf(records), 1), int(records[1])
 		records = records[4*(1+int(records[0])/2):]
 		for texel := range morphs * f.rig.morphTexels {
-			snapTo(records[:3], []float64{grid, directionGrid, directionGrid}[texel%f.rig.morphTexels])
+			meshopt.Snap(records[:3], []float64{grid, directionGrid, directionGrid}[texel%f.rig.morphTexels])
 			records = records[4:]
 		}
 	}

@@ -10,24 +10,23 @@ const (
 	longestSection = 1024
 	// loopLimit stays under the iterations after which Mesa ends an invocation's loops.
 	loopLimit = 60_000
-	// beam is how many of the last moments that some number of frames can reach are
-	// tried as the next span's start.
-	beam = 4
 )
 
-// section is a run of moments whose ends are kept. The search finds few frames
-// between them, layer by layer: layer n is moments that n spans can reach.
+// section is a run of moments whose ends are kept. From each kept moment the search
+// goes to the farthest that it can. Trying earlier ones too saves under 0.1% of frames.
 type section struct {
 	clip    int
 	moments []*moment
 	slacks  []float32
 	base    int // of its moments in the window
 
-	layer, next  []int
-	before       []int     // the kept moment before each that was reached
-	errors       []float32 // of that span
-	tried, ahead int       // how far past the layer's last moment
-	targets      []int     // of this round
+	kept  []int
+	worst float32
+	// tried and ahead count from the last kept moment; reached is the best so far.
+	tried, ahead int
+	reached      int
+	reachedErr   float32
+	targets      []int // of this round
 }
 
 // sections cuts the clips at jumps that are larger than a blend may hide.
@@ -66,8 +65,7 @@ func (r *Search) thin(ctx context.Context, g *gauge, limit float32) (kept [][]*m
 		count := 0
 		for ; count < len(sections) && len(moments)+len(sections[count].moments) <= r.kernels.capacity(); count++ {
 			s := sections[count]
-			s.base, s.layer, s.ahead = len(moments), []int{0}, 16
-			s.before, s.errors = make([]int, len(s.moments)), make([]float32, len(s.moments))
+			s.base, s.kept, s.ahead = len(moments), []int{0}, 16
 			moments, slacks = append(moments, s.moments...), append(slacks, s.slacks...)
 		}
 		r.kernels.load(newWindow(moments, 0, slacks))
@@ -75,12 +73,10 @@ func (r *Search) thin(ctx context.Context, g *gauge, limit float32) (kept [][]*m
 			return nil, nil, err
 		}
 		for _, s := range sections[:count] {
-			path := []*moment{s.moments[0]}
-			for at := len(s.moments) - 1; at > 0; at = s.before[at] {
-				path, errors[s.clip] = append(path, s.moments[at]), max(errors[s.clip], float64(s.errors[at]))
+			for _, at := range s.kept {
+				kept[s.clip] = append(kept[s.clip], s.moments[at])
 			}
-			slices.Reverse(path[1:])
-			kept[s.clip] = append(kept[s.clip], path...)
+			errors[s.clip] = max(errors[s.clip], float64(s.worst))
 		}
 		sections = sections[count:]
 	}
@@ -92,7 +88,7 @@ func (r *Search) thin(ctx context.Context, g *gauge, limit float32) (kept [][]*m
 
 func (r *Search) search(ctx context.Context, open []*section, g *gauge, limit float32) error {
 	for {
-		if open = slices.DeleteFunc(open, func(s *section) bool { return s.reach() == len(s.moments)-1 }); len(open) == 0 {
+		if open = slices.DeleteFunc(open, func(s *section) bool { return s.last() == len(s.moments)-1 }); len(open) == 0 {
 			return nil
 		}
 		var spans []spanRecord
@@ -109,42 +105,33 @@ func (r *Search) search(ctx context.Context, open []*section, g *gauge, limit fl
 	}
 }
 
-func (s *section) reach() int { return s.layer[len(s.layer)-1] }
+func (s *section) last() int { return s.kept[len(s.kept)-1] }
 
-// propose adds spans from each of the layer's moments to some ahead: to all of the
-// nearest, and to ever fewer of those farther on.
+// propose adds spans to all of the nearest moments, and to ever fewer of those farther on.
 func (s *section) propose(spans []spanRecord) []spanRecord {
-	const sparser = 12
+	const sparser = 24
 	s.targets = s.targets[:0]
-	for left := len(s.moments) - 1 - s.reach(); s.tried < min(s.ahead, left); {
+	for left := len(s.moments) - 1 - s.last(); s.tried < min(s.ahead, left); {
 		s.tried = min(s.tried+1+s.tried/sparser, left)
-		s.targets = append(s.targets, s.reach()+s.tried)
-		for _, from := range s.layer {
-			spans = append(spans, spanRecord{uint32(s.base + from), uint32(s.base + s.reach() + s.tried)})
-		}
+		s.targets = append(s.targets, s.tried)
+		spans = append(spans, spanRecord{uint32(s.base + s.last()), uint32(s.base + s.last() + s.tried)})
 	}
 	return spans
 }
 
 // learn takes the errors of the section's spans, and returns the rest.
 func (s *section) learn(errors []float32, limit float32) []float32 {
-	for _, target := range s.targets {
-		own := errors[:len(s.layer)]
-		best := slices.Index(own, slices.Min(own))
+	for i, target := range s.targets {
 		// The very next moment is all that there is, even if it is not good enough.
-		if target == s.reach()+1 && !(own[max(best, 0)] <= limit) {
-			best = len(own) - 1
-		} else if best < 0 || own[best] > limit {
-			errors = errors[len(own):]
-			continue
+		if errors[i] <= limit || target == 1 {
+			s.reached, s.reachedErr = target, errors[i]
 		}
-		s.next, s.before[target], s.errors[target], errors = append(s.next, target), s.layer[best], own[best], errors[len(own):]
 	}
-	farthest := s.next[len(s.next)-1]
-	if advance := farthest - s.reach(); 4*advance >= 3*s.tried && s.reach()+s.tried < len(s.moments)-1 {
+	if 4*s.reached >= 3*s.tried && s.last()+s.tried < len(s.moments)-1 {
 		s.ahead = 2 * s.tried
 	} else {
-		s.layer, s.next, s.tried, s.ahead = s.next[max(len(s.next)-beam, 0):], nil, 0, advance+advance/2+6
+		s.kept, s.worst = append(s.kept, s.last()+s.reached), max(s.worst, s.reachedErr)
+		s.tried, s.ahead = 0, 2*s.reached+8
 	}
-	return errors
+	return errors[len(s.targets):]
 }
