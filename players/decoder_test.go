@@ -80,6 +80,8 @@ func TestEveryEncoding(t *testing.T) {
 				flags = "--tangents --normal " + row.Name
 			case vat.RoleBone:
 				flags += " --mode bone"
+			case vat.RoleRig, vat.RoleTable:
+				build = bakePuppet
 			case vat.RoleAge:
 				build, flags = bakeSparks, ""
 			}

@@ -54,16 +54,20 @@ func vertexOf(primitive scene.MeshPrimitive, i int) meshVertex {
 	return vertex
 }
 
-// instancesFor visits every gap between frames, so also those that cross a page,
+// visits covers every gap between frames, so also those that cross a page,
 // then times outside a clip in each mode, and the stages of a crossfade.
-func instancesFor(m *vat.Manifest) []instance {
+func (e *expectation) visits() []instance {
 	var instances []instance
+	if e.rig != nil {
+		instances = e.rigInstances()
+	}
+	m := &e.Manifest
 	at := func(clip int, phase float64, mode int) [4]float32 {
 		const speed = 0.25
 		return [4]float32{float32(clip), float32(phase*m.Clips[clip].Duration - speed*clock), speed, float32(mode)}
 	}
 	for i, clip := range m.Clips {
-		for frame := range clip.Frames - 1 {
+		for frame := 0; frame < clip.Frames-1 && e.rig == nil; frame++ {
 			instances = append(instances, instance{Track: at(i, (float64(frame)+0.3)/float64(clip.Frames-1), once)})
 		}
 		for _, mode := range []int{asBaked, loop, once} {
@@ -85,13 +89,21 @@ type pose struct {
 // expectation plays a bake on the CPU.
 type expectation struct {
 	*vat.Bake
+	t      *testing.T
 	frames []*vat.Frame
+	rig    *vat.RigReader
+	poses  map[instance]*vat.RigPose
 	sets   []int
 }
 
 func newExpectation(t *testing.T, bake *vat.Bake) *expectation {
-	e := &expectation{Bake: bake}
-	for i := range bake.Frames() {
+	e := &expectation{Bake: bake, t: t, poses: map[instance]*vat.RigPose{}}
+	if bake.Rig != nil {
+		var err error
+		e.rig, err = bake.ReadRig()
+		check(t, err)
+	}
+	for i := 0; i < bake.Frames() && e.rig == nil; i++ {
 		frame, err := bake.ReadFrame(i)
 		check(t, err)
 		e.frames = append(e.frames, frame)
@@ -105,19 +117,33 @@ func newExpectation(t *testing.T, bake *vat.Bake) *expectation {
 }
 
 func (e *expectation) play(vertex meshVertex, one instance) pose {
+	if e.rig != nil {
+		return e.playRig(vertex, one)
+	}
 	result := e.sample(vertex, one.Track)
-	if start, seconds := float64(one.Fade[0]), float64(one.Fade[1]); seconds > 0 {
-		result = blend(e.sample(vertex, one.Previous), result, min(max((clock-start)/seconds, 0), 1))
+	if one.Fade[1] > 0 {
+		result = blend(e.sample(vertex, one.Previous), result, one.faded())
 	}
 	return result
 }
 
-func (e *expectation) sample(vertex meshVertex, track [4]float32) pose {
+// faded returns how much of the fade has passed.
+func (one instance) faded() float64 {
+	return min(max((clock-float64(one.Fade[0]))/float64(one.Fade[1]), 0), 1)
+}
+
+// seconds returns how far a track is into its clip.
+func (e *expectation) seconds(track [4]float32) float64 {
 	clip := e.Clips[int(track[0])]
 	time := float64(track[1]) + float64(track[2])*clock
 	if track[3] == loop || track[3] == asBaked && clip.Loop {
 		time -= clip.Duration * math.Floor(time/clip.Duration)
 	}
+	return time
+}
+
+func (e *expectation) sample(vertex meshVertex, track [4]float32) pose {
+	clip, time := e.Clips[int(track[0])], e.seconds(track)
 	i := 0
 	for i+1 < clip.Frames && clip.Time(i+1)-clip.Start <= time {
 		i++
@@ -159,15 +185,25 @@ func (e *expectation) frame(vertex meshVertex, number int) (p pose, jumped bool)
 	return p, jumped
 }
 
-// skin finds the normal without cofactors: it is perpendicular to two moved
-// directions in the surface, on the side where the moved normal lies.
 func (e *expectation) skin(vertex meshVertex, bind pose, frame *vat.Frame) pose {
-	move := func(v vector, w float64) (moved vector) {
-		for k := range 4 {
-			joint, weight := vertex.UV[e.sets[k/2]][k%2], vertex.UV[e.sets[2+k/2]][k%2]
-			for axis, row := range frame.Bone(e.Layout.Cell(int(joint))) {
-				moved[axis] += float64(weight) * (dot(vector(row[:3]), v) + row[3]*w)
+	var sum [3][4]float64
+	for k := range 4 {
+		joint, weight := vertex.UV[e.sets[k/2]][k%2], vertex.UV[e.sets[2+k/2]][k%2]
+		for axis, row := range frame.Bone(e.Layout.Cell(int(joint))) {
+			for column, value := range row {
+				sum[axis][column] += float64(weight) * value
 			}
+		}
+	}
+	return bind.moved(sum)
+}
+
+// moved finds the normal without cofactors: it is perpendicular to two moved
+// directions in the surface, on the side where the moved normal lies.
+func (bind pose) moved(rows [3][4]float64) pose {
+	move := func(v vector, w float64) (moved vector) {
+		for axis, row := range rows {
+			moved[axis] = dot(vector(row[:3]), v) + row[3]*w
 		}
 		return moved
 	}

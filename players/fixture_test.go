@@ -44,6 +44,12 @@ func bakeCreature(t *testing.T, flags ...string) *vat.Bake {
 	return makeBake(t, append([]string{"bake", model, "--clip", "Walk", "--clip", "Jump", "--fps", "5"}, flags...)...)
 }
 
+func bakeCreatureRig(t *testing.T, flags ...string) *vat.Bake {
+	t.Helper()
+	model := testenv.Path(t, "testdata", "creature.glb")
+	return makeBake(t, append([]string{"bake", model, "--clip", "Walk", "--clip", "Jump", "--mode", "rig", "--max-error", "20mm"}, flags...)...)
+}
+
 // bakeSparks bakes particles in a cone so short that many are reborn.
 func bakeSparks(t *testing.T, flags ...string) *vat.Bake {
 	t.Helper()
@@ -56,7 +62,11 @@ func filesFor(t *testing.T, bake *vat.Bake, engine string) map[string]string {
 	t.Helper()
 	manifest := bake.Manifest
 	manifest.Options.Engine = engine
-	files, err := players.Files(&manifest, bake.Name)
+	write := players.Files
+	if bake.Rig != nil {
+		write = players.UncheckedFiles
+	}
+	files, err := write(&manifest, bake.Name)
 	check(t, err)
 	texts := map[string]string{}
 	for _, file := range files {

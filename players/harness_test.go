@@ -35,10 +35,8 @@ type pageImage struct {
 }
 
 func newHarness(t *testing.T, bake *vat.Bake) *harness {
-	r := &harness{
-		expectation: newExpectation(t, bake), device: gputest.Device(t),
-		vertices: sampleVertices(t, bake), instances: instancesFor(&bake.Manifest),
-	}
+	r := &harness{expectation: newExpectation(t, bake), device: gputest.Device(t), vertices: sampleVertices(t, bake)}
+	r.instances = r.visits()
 	for _, role := range bake.Textures.Roles() {
 		for index := range bake.Textures.Get(role).Files {
 			r.pages = append(r.pages, readPage(t, bake, role, index))

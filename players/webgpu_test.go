@@ -176,7 +176,10 @@ func TestWebGPUPlayerInChromium(t *testing.T) {
 	kinds := []struct {
 		build func(*testing.T, ...string) *vat.Bake
 		flags string
-	}{{bakeCreature, "--position unorm16 --max-size 160"}, {bakeCreature, "--mode bone --position f32"}, {bakeSparks, "--max-size 48"}}
+	}{
+		{bakeCreature, "--position unorm16 --max-size 160"}, {bakeCreature, "--mode bone --position f32"}, {bakeSparks, "--max-size 48"},
+		{bakeCreatureRig, "--max-size 64"},
+	}
 	for i, kind := range kinds {
 		t.Run(kind.flags, func(t *testing.T) {
 			next, s := kinds[(i+1)%len(kinds)], newSite(t)

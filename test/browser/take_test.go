@@ -41,7 +41,8 @@ type shot struct {
 	Wait   float64 `json:"wait"`
 }
 
-// actor is an instance. Of a source, only the first play's clip and time count.
+// actor is an instance. Of a source, only the plays' clips and times count, and the
+// fade of a second play, for which the shot's Wait runs.
 type actor struct {
 	Matrix [16]float64 `json:"matrix"`
 	Plays  []play      `json:"plays"`

@@ -1,6 +1,7 @@
 // Draws bakes with the Babylon.js player, and their sources with Babylon.js's own animation.
 import '@babylonjs/core/Animations/animatable.js';
 import { TargetCamera } from '@babylonjs/core/Cameras/targetCamera.js';
+import { Ray } from '@babylonjs/core/Culling/ray.js';
 import { Engine } from '@babylonjs/core/Engines/engine.js';
 import { DirectionalLight } from '@babylonjs/core/Lights/directionalLight.js';
 import { HemisphericLight } from '@babylonjs/core/Lights/hemisphericLight.js';
@@ -16,7 +17,7 @@ import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { registerBuiltInGLTFExtensions } from '@babylonjs/loaders/glTF/2.0/Extensions/dynamic.js';
 import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
-import { TO_LIGHT, canvas, direct, snapshot, tryMistakes } from './take.js';
+import { TO_LIGHT, canvas, direct, mixture, snapshot, tryMistakes } from './take.js';
 
 /** @import { Take } from './take.js' */
 
@@ -99,12 +100,16 @@ export async function drawSource(take) {
     return { holder, groups: model.animationGroups };
   }));
   const pictures = [];
-  for (const { actors } of take.shots) {
-    const restore = actors.map(({ matrix, plays: [{ clip, time }] }, i) => {
-      const { holder, groups: { [Number(clip)]: group } } = copies[i];
+  for (const { actors, wait } of take.shots) {
+    const playing = actors.flatMap(({ matrix, plays }, i) => mixture(plays, wait).map((part) => ({ ...part, matrix, ...copies[i] })));
+    const restore = playing.map(({ clip, time, weight, matrix, holder, groups: { [clip]: group } }) => {
       holder.setPreTransformMatrix(matrixOf(matrix));
       const rest = group.targetedAnimations.map(({ target, animation: { targetProperty: key } }) => ({ target, key, value: target[key] }));
-      group.start().pause().goToFrame(time * FRAMES_PER_SECOND);
+      const frame = time * FRAMES_PER_SECOND;
+      // Weights apply only while a group runs, so a weighted one loops over a single moment.
+      group.weight = weight < 1 ? weight : -1;
+      if (weight < 1) group.start(true, 1, frame, frame + 1e-6);
+      else group.start().pause().goToFrame(frame);
       return () => {
         group.stop();
         for (const { target, key, value } of rest) target[key] = value;
@@ -115,6 +120,17 @@ export async function drawSource(take) {
   }
   scene.dispose();
   return pictures;
+}
+
+/** Returns how far down -Z a ray from a point goes before it meets the bake, or -1. @param {{url: string, from: number[]}} request */
+export async function pick({ url, from }) {
+  const scene = Object.assign(new Scene(engine), { useRightHandedSystem: true });
+  const player = await (await importPlayer(url)).VatPlayer.load(scene);
+  for (const part of player.parts) part.thinInstanceEnablePicking = true;
+  const hit = scene.pickWithRay(new Ray(Vector3.FromArray(from), new Vector3(0, 0, -1)));
+  await scene.whenReadyAsync();
+  scene.dispose();
+  return hit?.hit ? hit.distance : -1;
 }
 
 /** Counts what a bake holds in the scene while it plays, and after dispose(). @param {Take} take */

@@ -32,6 +32,16 @@ export function direct(player, { actors, wait }, place) {
 }
 
 /**
+ * Says what a source shows: one clip at its time, or two at a moment of their fade.
+ * @param {Play[]} plays @param {number} wait
+ */
+export function mixture([first, second], wait) {
+  if (!second?.fade) return [{ clip: Number(first.clip), time: first.time, weight: 1 }];
+  const share = wait / second.fade;
+  return [first, second].map(({ clip, time }, i) => ({ clip: Number(clip), time: time + wait, weight: i ? share : 1 - share }));
+}
+
+/**
  * Returns the message that each wrong call throws.
  * @param {(options: object) => Promise<Player>} load @param {{options: object, play?: [number, number | string, object]}[]} mistakes
  */

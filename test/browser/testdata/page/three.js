@@ -2,9 +2,12 @@
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
-import { TO_LIGHT, canvas, direct, snapshot, tryMistakes } from './take.js';
+import { TO_LIGHT, canvas, direct, mixture, snapshot, tryMistakes } from './take.js';
 
-/** @import { Take } from './take.js' */
+/**
+ * @import { VatPlayer as Player } from '../../../../players/web/three/player.js'
+ * @import { Take } from './take.js'
+ */
 
 const renderer = new THREE.WebGLRenderer({ canvas });
 const plain = () => new THREE.MeshPhongMaterial({ color: 0x60c080 });
@@ -58,6 +61,18 @@ export async function drawBake(take) {
   return pictures;
 }
 
+/**
+ * Poses a model, and returns the mixer that holds it so.
+ * @param {THREE.Object3D} model @param {THREE.AnimationClip[]} clips @param {ReturnType<typeof mixture>} parts
+ */
+function mix(model, clips, parts) {
+  const mixer = new THREE.AnimationMixer(model);
+  for (const { clip, time, weight } of parts) {
+    Object.assign(mixer.clipAction(clips[clip]).setLoop(THREE.LoopOnce, 1).play(), { time, weight, clampWhenFinished: true });
+  }
+  return mixer.update(0);
+}
+
 /** @param {Take} take */
 export async function drawSource(take) {
   const { scene, shoot, strike } = build(take);
@@ -67,12 +82,10 @@ export async function drawSource(take) {
     node.castShadow = node.receiveShadow = node instanceof THREE.Mesh;
     if (take.repaint && node instanceof THREE.Mesh) node.material = plain();
   });
-  const pictures = take.shots.map(({ actors }) => {
-    const copies = actors.map(({ matrix, plays: [{ clip, time }] }) => {
+  const pictures = take.shots.map(({ actors, wait }) => {
+    const copies = actors.map(({ matrix, plays }) => {
       const copy = clone(model.scene);
-      const mixer = new THREE.AnimationMixer(copy);
-      mixer.clipAction(model.animations[Number(clip)]).setLoop(THREE.LoopOnce, 1).play().clampWhenFinished = true;
-      mixer.update(time);
+      mix(copy, model.animations, mixture(plays, wait));
       copy.applyMatrix4(new THREE.Matrix4().fromArray(matrix));
       return copy;
     });
@@ -83,6 +96,75 @@ export async function drawSource(take) {
   });
   strike();
   return pictures;
+}
+
+/**
+ * Makes a reader of where the player's shader puts each vertex of a part, as four numbers.
+ * @param {Player} player @param {THREE.BufferGeometry} geometry
+ */
+function vertexReader(player, { attributes }) {
+  const side = Math.ceil(Math.sqrt(attributes.position.count));
+  const material = player.animate(new THREE.ShaderMaterial({
+    vertexShader: `varying vec3 place;
+      void main() {
+        place = vat.position;
+        gl_Position = vec4((vec2(gl_VertexID % ${side}, gl_VertexID / ${side}) + 0.5) * 2.0 / ${side}.0 - 1.0, 0.0, 1.0);
+        gl_PointSize = 1.0;
+      }`,
+    fragmentShader: 'varying vec3 place; void main() { gl_FragColor = vec4(place, 1.0); }',
+  }));
+  const points = new THREE.Points(Object.assign(new THREE.InstancedBufferGeometry(), { attributes, instanceCount: 1 }), material);
+  points.frustumCulled = false;
+  const target = new THREE.WebGLRenderTarget(side, side, { type: THREE.FloatType });
+  const read = () => {
+    const places = new Float32Array(4 * side * side);
+    renderer.setRenderTarget(target);
+    renderer.render(points, new THREE.OrthographicCamera());
+    renderer.readRenderTargetPixels(target, 0, 0, side, side, places);
+    renderer.setRenderTarget(null);
+    return places;
+  };
+  return { read, dispose: () => [material, target].forEach((resource) => resource.dispose()) };
+}
+
+/**
+ * Returns, for each shot, how far the player's worst vertex is from the mixer's.
+ * @param {{url: string, source: string, shots: Take['shots'], parts: Record<string, number>[]}} request
+ */
+export async function measureVertices({ url, source, shots, parts }) {
+  const player = await (await importPlayer(url)).VatPlayer.load(renderer);
+  const { scene, animations, parser } = await new GLTFLoader().loadAsync(source);
+  /** @type {THREE.Object3D[]} */
+  const nodes = await parser.getDependencies('node');
+  const readers = player.parts.map(({ geometry }) => vertexReader(player, geometry));
+  const got = new THREE.Vector3(), want = new THREE.Vector3();
+  const distances = shots.map((shot) => {
+    direct(player, shot, () => {});
+    const places = readers.map(({ read }) => read());
+    const mixer = mix(scene, animations, mixture(shot.actors[0].plays, shot.wait));
+    scene.updateMatrixWorld();
+    let worst = 0;
+    for (const { node, primitive, meshPrimitive, firstVertex, vertices } of parts) {
+      const mesh = /** @type {THREE.Mesh} */ (nodes[node] instanceof THREE.Mesh ? nodes[node] : nodes[node].children[primitive]);
+      for (let v = 0; v < vertices; v++) {
+        mesh.getVertexPosition(v, want).applyMatrix4(mesh.matrixWorld);
+        worst = Math.max(worst, got.fromArray(places[meshPrimitive], 4 * (firstVertex + v)).distanceTo(want));
+      }
+    }
+    mixer.stopAllAction();
+    if (Number.isNaN(worst)) throw new Error('a vertex is nowhere');
+    return worst;
+  });
+  for (const resource of [...readers, player]) resource.dispose();
+  return distances;
+}
+
+/** Returns how far down -Z a ray from a point goes before it meets the bake, or -1. @param {{url: string, from: number[]}} request */
+export async function pick({ url, from }) {
+  const player = await (await importPlayer(url)).VatPlayer.load(renderer);
+  const [hit] = new THREE.Raycaster(new THREE.Vector3(...from), new THREE.Vector3(0, 0, -1)).intersectObject(player.root);
+  player.dispose();
+  return hit?.distance ?? -1;
 }
 
 /** Counts what a bake holds on the GPU while it plays, and after dispose(). @param {Take} take */
