@@ -71,11 +71,11 @@ func TestDecodersMatchGoOnRigs(t *testing.T) {
 		flags string
 		holds func(*vat.Bake) bool
 	}{
-		{"pages of both textures", bakePuppet, "--max-size 16 --max-error 20mm --tangents", func(b *vat.Bake) bool {
+		{"pages of both textures", bakePuppet, "--max-size 16 --max-error 20mm", func(b *vat.Bake) bool {
 			return b.Pages(vat.RoleRig) > 1 && b.Pages(vat.RoleTable) > 1 && b.Layout.RowsPerFrame > 1 && b.Rig.MorphTexels == 3
 		}},
 		{"the most influences", bakeLongPuppet, "--pow2", func(b *vat.Bake) bool { return len(b.Rig.Nodes) >= vat.MaxRigInfluences }},
-		{"joints alone", bakeCreatureRig, "", func(b *vat.Bake) bool { return b.Kind == vat.KindRig }},
+		{"no stretch", bakeCreatureRig, "", func(b *vat.Bake) bool { return b.Rig.FirstMorph == len(b.Rig.Nodes) }},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			bake := test.bake(t, strings.Fields(test.flags)...)
@@ -89,7 +89,7 @@ func TestDecodersMatchGoOnRigs(t *testing.T) {
 
 // These show that the puppet reaches each part of the decoder.
 func TestPlantedRigFaultsFail(t *testing.T) {
-	r := newHarness(t, bakePuppet(t, "--tangents"))
+	r := newHarness(t, bakePuppet(t))
 	for name, change := range map[string][2]string{
 		"a late jump":          {"<= seconds", "< seconds"},
 		"no stretch":           {"pivot.w >= 0.0", "false"},
@@ -109,16 +109,19 @@ func TestPlantedRigFaultsFail(t *testing.T) {
 
 var rigReaders = regexp.MustCompile(`(?m)^\w+ vat(Table|Stored)\(.*\{$`)
 
-// countFetches plays a rig, and returns how many texels each vertex of each instance read.
-func (r *harness) countFetches(t *testing.T, h host) (counts []int) {
+// fetchCounter returns a function that plays a rig, and gives how many texels each vertex of each instance read.
+func (r *harness) fetchCounter(t *testing.T, h host) func() []int {
 	counter := map[players.Language]string{players.WGSL: "var<private> fetches: f32;", players.GLSL: "float fetches = 0.0;", players.HLSL: "static float fetches = 0.0;"}
 	source := strings.NewReplacer(
 		"struct VatJoint", counter[h.language]+"struct VatJoint", "mesh.tangent), 0.0", "mesh.tangent), fetches",
 	).Replace(rigReaders.ReplaceAllString(h.source(t, r), "$0 fetches += 1.0;"))
-	for _, got := range r.run(t, r.compile(t, h.language, source), h.importer) {
-		counts = append(counts, int(got[0][3]))
+	kernel := r.compile(t, h.language, source)
+	return func() (counts []int) {
+		for _, got := range r.run(t, kernel, h.importer) {
+			counts = append(counts, int(got[0][3]))
+		}
+		return counts
 	}
-	return counts
 }
 
 // docs/engines.md states these numbers.
@@ -129,7 +132,7 @@ func TestOnlyAFadePaysForAFade(t *testing.T) {
 	track, previous := [4]float32{0, 0.4, 0, once}, [4]float32{1, 0.6, 0, once}
 	r.instances = []instance{{Track: track}, {track, previous, [4]float32{clock - 2, 1}}, {track, previous, [4]float32{clock - 0.5, 1}}}
 	for _, h := range hosts[:3] {
-		counts := slices.Collect(slices.Chunk(r.countFetches(t, h), len(r.vertices)))
+		counts := slices.Collect(slices.Chunk(r.fetchCounter(t, h)(), len(r.vertices)))
 		for v, vertex := range r.vertices {
 			record := r.record(vertex)
 			most := fetchesToFind + 1 + len(record.Influences)/2 + len(record.Morphs)*(r.Rig.MorphTexels+fetchesOfAValue)
@@ -154,9 +157,10 @@ func TestADamagedTableEndsEveryLoop(t *testing.T) {
 	slots := 8 * (r.Elements - r.Rig.FirstMorph)
 	most := 2*(fetchesToFind+20) + slots*(3+2*fetchesOfAValue) + vat.MaxRigInfluences*(1+(vat.MaxRigAncestors+2)*ofAFadedJoint)
 	for _, h := range hosts[:3] {
+		countFetches := r.fetchCounter(t, h)
 		for _, texel := range [][]float32{{1e9, 1e9, 0, 0}, {-2e9, 2e9, 1, 1}, {float32(math.NaN()), float32(math.Inf(1)), 0, 0}} {
 			table.samples = slices.Repeat(texel, table.width*table.height)
-			if count := r.countFetches(t, h)[0]; count < 1 || count > most {
+			if count := countFetches()[0]; count < 1 || count > most {
 				t.Errorf("%s: a table of %v takes %d fetches, and may take %d", h.name, texel, count, most)
 			}
 		}

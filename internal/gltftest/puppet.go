@@ -11,15 +11,16 @@ const PuppetJump = float32(0.3)
 const puppetHeight, puppetRings, puppetTargets = 2, 13, 10
 
 // Puppet returns a square tube on a chain of joints, with ten morph targets. A flag
-// at its tip stretches unevenly, and a mirrored sign beside it jumps. The clips "curl"
-// and "twist" take 1 s, and bend it far apart. Influences is a multiple of four.
+// at its tip stretches unevenly, and a sign beside it jumps, and is mirrored until near
+// the end. The clips "curl" and "twist" take 1 s, and bend it far apart. Influences is a
+// multiple of four.
 func Puppet(joints, influences int) *File {
 	f := New()
 	step := puppetHeight / float32(joints)
 	var chain []int
 	var binds []float32
 	for j := range joints {
-		chain = append(chain, f.Node(Object{"translation": []float32{0, step * float32(min(j, 1)), 0}, "children": []int{j + 1}}))
+		chain = append(chain, f.Node(Object{"name": fmt.Sprint("joint", j), "translation": []float32{0, step * float32(min(j, 1)), 0}, "children": []int{j + 1}}))
 		binds = append(binds, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -step*float32(j), 0, 1)
 	}
 	material := f.Add("materials", Object{"doubleSided": true, "pbrMetallicRoughness": Object{"metallicFactor": 0}})
@@ -28,10 +29,10 @@ func Puppet(joints, influences int) *File {
 		triangle["material"] = material
 		return triangle
 	}
-	flag := f.Draw(Object{"translation": []float32{0, step, 0}}, card())
-	sign := f.Draw(Object{"scale": []float32{-0.7, 0.7, 0.7}}, card())
+	flag := f.Draw(Object{"name": "flag", "translation": []float32{0, step, 0}}, card())
+	sign := f.Draw(Object{"name": "sign", "scale": []float32{-0.7, 0.7, 0.7}}, card())
 	skin := f.Add("skins", Object{"joints": chain, "inverseBindMatrices": f.Floats("MAT4", binds...)})
-	body := f.Draw(Object{"skin": skin}, f.tube(joints, influences, material))
+	body := f.Draw(Object{"name": "body", "skin": skin}, f.tube(joints, influences, material))
 	f.Set("scene", f.Add("scenes", Object{"nodes": []int{chain[0], sign, body}}))
 
 	times := []float32{0, 0.37, 1}
@@ -46,6 +47,7 @@ func Puppet(joints, influences int) *File {
 			{Node: body, Path: "weights", Times: times, Values: weights},
 			{Node: flag, Path: "scale", Times: []float32{0, 1}, Values: []float32{0.5, 0.5, 0.5, 0.7 + 0.2*side, 0.3, 0.6}},
 			{Node: sign, Path: "translation", Interpolation: "STEP", Times: []float32{0, PuppetJump}, Values: []float32{-0.5, 0, 0, -0.8, 1, side}},
+			{Node: sign, Path: "scale", Interpolation: "STEP", Times: []float32{0, 0.95}, Values: []float32{-0.7, 0.7, 0.7, 0.7, 0.7, 0.7}},
 		}
 		for j, node := range chain {
 			var turns []float32

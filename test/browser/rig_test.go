@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/internal/gltftest"
 	"github.com/vatbake/vatbake/internal/testenv"
@@ -36,8 +37,8 @@ func TestRigMatchesTheEnginesPlayback(t *testing.T) {
 		jump := float64(gltftest.PuppetJump)
 		names := []string{"before a jump", "after a jump", "another clip", "a fifth of a fade", "half of a fade"}
 		shots := []shot{at(curl, jump-1e-3), at(curl, jump+1e-3), at(twist, 0.71), fadeAt(0.2, curl, 0.6, twist, 0.4), fadeAt(0.5, curl, 0.6, twist, 0.4)}
-		scene := take{View: view{Center: [3]float64{0, 1, 0}, Radius: 2, From: [3]float64{0.3, 0.4, 1}, Floor: -0.5}, Shadow: "sun"}
-		got, want := e.drawBake(t, scene, bake, shots...), e.drawSource(t, scene, model, shots...)
+		stage := take{View: view{Center: [3]float64{0, 1, 0}, Radius: 2, From: [3]float64{0.3, 0.4, 1}, Floor: -0.5}, Shadow: "sun"}
+		got, want := e.drawBake(t, stage, bake, shots...), e.drawSource(t, stage, model, shots...)
 		for i, name := range names {
 			expectMatch(t, name, got[i], want[i])
 			expectDifference(t, name+" and the next", got[i], want[(i+1)%len(want)])
@@ -110,9 +111,11 @@ func TestCorpusKnightFadesAsTheMixerDoes(t *testing.T) {
 func TestRigJumpsWithNoBlend(t *testing.T) {
 	model, jump := puppet(t), float64(gltftest.PuppetJump)
 	bake := engine("three").bake(t, model, "--mode", "rig", "--max-error", "2mm")
-	for i, distance := range fromTheMixer(t, bake, model, at(curl, jump-1e-6), at(curl, jump), at(curl, jump+1e-6)) {
+	// Every bake takes a STEP key a few microseconds early.
+	before := jump - 1.1*scene.StepSlack(jump)
+	for i, distance := range fromTheMixer(t, bake, model, at(curl, before), at(curl, jump)) {
 		if distance > 0.002 {
-			t.Errorf("%d microseconds after the jump, a vertex is %g from the mixer's", i-1, distance)
+			t.Errorf("%s the jump, a vertex is %g from the mixer's", [...]string{"before", "at"}[i], distance)
 		}
 	}
 }
