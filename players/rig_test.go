@@ -22,6 +22,10 @@ func bakeLongPuppet(t *testing.T, flags ...string) *vat.Bake {
 	return makeBake(t, append([]string{"bake", model, "--mode", "rig", "--max-error", "100mm"}, flags...)...)
 }
 
+func bakeArm(t *testing.T, flags ...string) *vat.Bake {
+	return makeBake(t, append([]string{"bake", gltftest.Rig().Save(t), "--mode", "rig"}, flags...)...)
+}
+
 // playRig plays a vertex by the Go reader.
 func (e *expectation) playRig(vertex meshVertex, one instance) pose {
 	posed, known := e.poses[one]
@@ -75,7 +79,7 @@ func TestDecodersMatchGoOnRigs(t *testing.T) {
 			return b.Pages(vat.RoleRig) > 1 && b.Pages(vat.RoleTable) > 1 && b.Layout.RowsPerFrame > 1 && b.Rig.MorphTexels == 3
 		}},
 		{"the most influences", bakeLongPuppet, "--pow2", func(b *vat.Bake) bool { return len(b.Rig.Nodes) >= vat.MaxRigInfluences }},
-		{"no stretch", bakeCreatureRig, "", func(b *vat.Bake) bool { return b.Rig.FirstMorph == len(b.Rig.Nodes) }},
+		{"no stretch", bakeArm, "", func(b *vat.Bake) bool { return b.Rig.FirstMorph == len(b.Rig.Nodes) }},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			bake := test.bake(t, strings.Fields(test.flags)...)

@@ -23,7 +23,8 @@ func Puppet(joints, influences int) *File {
 		chain = append(chain, f.Node(Object{"name": fmt.Sprint("joint", j), "translation": []float32{0, step * float32(min(j, 1)), 0}, "children": []int{j + 1}}))
 		binds = append(binds, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -step*float32(j), 0, 1)
 	}
-	material := f.Add("materials", Object{"doubleSided": true, "pbrMetallicRoughness": Object{"metallicFactor": 0}})
+	paint := Object{"metallicFactor": 0, "baseColorFactor": []float64{0.9, 0.3, 0.2, 1}}
+	material := f.Add("materials", Object{"doubleSided": true, "pbrMetallicRoughness": paint})
 	card := func() Object {
 		triangle := f.Triangle(Object{"NORMAL": f.Same("VEC3", 0, 0, 1), "TANGENT": f.Same("VEC4", 1, 0, 0, 1)})
 		triangle["material"] = material

@@ -37,7 +37,8 @@ func TestRigMatchesTheEnginesPlayback(t *testing.T) {
 		jump := float64(gltftest.PuppetJump)
 		names := []string{"before a jump", "after a jump", "another clip", "a fifth of a fade", "half of a fade"}
 		shots := []shot{at(curl, jump-1e-3), at(curl, jump+1e-3), at(twist, 0.71), fadeAt(0.2, curl, 0.6, twist, 0.4), fadeAt(0.5, curl, 0.6, twist, 0.4)}
-		stage := take{View: view{Center: [3]float64{0, 1, 0}, Radius: 2, From: [3]float64{0.3, 0.4, 1}, Floor: -0.5}, Shadow: "sun"}
+		// The floor fills the picture, so only the puppet and its shadow count as the subject.
+		stage := take{View: view{Center: [3]float64{0, 1, 0}, Radius: 2, From: [3]float64{0.3, 0.8, 1}, Floor: -0.5}, Shadow: "sun"}
 		got, want := e.drawBake(t, stage, bake, shots...), e.drawSource(t, stage, model, shots...)
 		for i, name := range names {
 			expectMatch(t, name, got[i], want[i])
@@ -111,8 +112,8 @@ func TestCorpusKnightFadesAsTheMixerDoes(t *testing.T) {
 func TestRigJumpsWithNoBlend(t *testing.T) {
 	model, jump := puppet(t), float64(gltftest.PuppetJump)
 	bake := engine("three").bake(t, model, "--mode", "rig", "--max-error", "2mm")
-	// Every bake takes a STEP key a few microseconds early.
-	before := jump - 1.1*scene.StepSlack(jump)
+	// A rig jumps one and a half slacks, or 15 microseconds, before its STEP key.
+	before := jump - 1.6*scene.StepSlack(jump)
 	for i, distance := range fromTheMixer(t, bake, model, at(curl, before), at(curl, jump)) {
 		if distance > 0.002 {
 			t.Errorf("%s the jump, a vertex is %g from the mixer's", [...]string{"before", "at"}[i], distance)
