@@ -50,7 +50,7 @@ func TestOnlyWebEnginesTakeRigs(t *testing.T) {
 			players.Configure(&options, vat.KindRig),
 			players.Check(&vat.Manifest{Kind: vat.KindRig, Options: options, Mesh: "a", Lookup: "TEXCOORD_1"}),
 		} {
-			if !strings.Contains("godot unity unreal", engine) {
+			if engine == "three" || engine == "babylon" || engine == "webgpu" {
 				check(t, err)
 			} else if fault.KindOf(err) != fault.Input || !strings.Contains(fmt.Sprint(err), refusal) {
 				t.Errorf("%s: got %v", engine, err)
