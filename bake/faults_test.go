@@ -66,6 +66,12 @@ func TestPlantedFaultsAreCaughtAndLocated(t *testing.T) {
 			kernel: "range", right: "run.clip, low, high)", wrong: "run.clip, low, high - 0.01)",
 			errors: func(r *verify.Report) *verify.Errors { return r.Bounds },
 		},
+		"a rig's stretch transposed": {
+			options: vat.Options{Mode: vat.KindRig}, kernel: "rig_split", right: "* rotation_of(q);", wrong: "* transpose(rotation_of(q));", errors: position,
+		},
+		"a rig's levels halved": {
+			options: vat.Options{Mode: vat.KindRig}, kernel: "rig_pack", right: "vec4<u32>(levels)", wrong: "vec4<u32>(levels * 0.5)", errors: position,
+		},
 		"bone rows swapped": {
 			options: vat.Options{Mode: vat.KindBone}, kernel: "bone", right: "row_bits(m.x.xyz,", wrong: "row_bits(m.y.xyz,", errors: position,
 		},

@@ -57,26 +57,22 @@ func (c *rigChecker) checkReach() (wrong error) {
 }
 
 // skeletonCheck checks what only a crossfade reads, which no played vertex shows:
-// hinges, parents, and the joints without vertices.
+// hinges, parents, and what part of each transform is its rotation.
 type skeletonCheck struct {
 	*rigChecker
 	nodes []int // of each joint, by their place in the reference, or -1
 	// stand has, for each joint, the nodes that its parent may stand for: those above
 	// its own, up to the first that clearly moves.
-	stand       [][]int
-	bare        []bool
-	first       *rigPose
-	firstSource *Pose
+	stand        [][]int
+	first        *rigPose
+	firstSource  *Pose
+	firstFlipped []bool
 }
 
 func newSkeletonCheck(c *rigChecker) (*skeletonCheck, error) {
-	s := &skeletonCheck{rigChecker: c, bare: slices.Repeat([]bool{true}, len(c.reader.Joints))}
+	s := &skeletonCheck{rigChecker: c}
 	s.first, s.firstSource = c.played(vat.RigCursor{}), c.reference.At(c.Clips[0], c.timings[0].Start)
-	for _, vertex := range c.vertices {
-		for _, influence := range vertex.Influences {
-			s.bare[influence.Joint] = false
-		}
-	}
+	s.firstFlipped = s.flipped(s.firstSource)
 	keyed, moving := c.animatedNodes()
 	depths := make([]int, len(c.Scene.Nodes))
 	for _, node := range c.reference.order {
@@ -134,6 +130,7 @@ func (c *rigChecker) animatedNodes() (keyed, moving []bool) {
 }
 
 func (s *skeletonCheck) check(played *rigPose, truth *Pose) error {
+	flipped := s.flipped(truth)
 	for j, joint := range s.reader.Joints {
 		if s.nodes[j] < 0 {
 			continue
@@ -149,7 +146,7 @@ func (s *skeletonCheck) check(played *rigPose, truth *Pose) error {
 		if joint.Parent >= 0 && !slices.ContainsFunc(s.stand[j], func(node int) bool { return isAlike(&truth.world[node], &truth.world[s.nodes[joint.Parent]]) }) {
 			return fmt.Errorf("joint %d has the parent %d, which does not move as its node's parent does", j, joint.Parent)
 		}
-		if s.bare[j] && !s.turnsAlike(j, stored, &world.matrix) {
+		if !flipped[s.nodes[j]] && !s.firstFlipped[s.nodes[j]] && !s.turnsAlike(j, played.Rotations[j], &world.matrix) {
 			return fmt.Errorf("joint %d does not turn as its node does", j)
 		}
 	}
@@ -167,17 +164,32 @@ func isSimilar(m *matrix) bool {
 	return stretch > leastStretch && math.Abs(m.x.dot(m.y.cross(m.z))) > (1-rigTurnStep)*stretch*stretch*stretch
 }
 
-// turnsAlike compares the turns since the first frame, where the matrices tell them.
-func (s *skeletonCheck) turnsAlike(j int, stored, world *matrix) bool {
-	firstStored, firstWorld := &s.first.joints[j], &s.firstSource.world[s.nodes[j]].matrix
-	if slices.ContainsFunc([]*matrix{stored, world, firstStored, firstWorld}, func(m *matrix) bool { return !isSimilar(m) }) {
+// flipped marks the nodes under a scale whose sign is not that at rest. Two such signs
+// look like half a turn, and are stored as a stretch.
+func (s *skeletonCheck) flipped(pose *Pose) []bool {
+	flipped := make([]bool, len(pose.nodes))
+	for i, index := range s.reference.order {
+		node, now := &s.Scene.Nodes[index], pose.nodes[i].scale.Array()
+		flipped[i] = node.Parent >= 0 && flipped[s.reference.place[node.Parent]]
+		for axis, rest := range node.Scale {
+			flipped[i] = flipped[i] || math.Signbit(rest) != math.Signbit(now[axis])
+		}
+	}
+	return flipped
+}
+
+// turnsAlike compares the turns since the first frame, where the node's matrices tell them.
+func (s *skeletonCheck) turnsAlike(j int, rotation [4]float64, world *matrix) bool {
+	firstWorld := &s.firstSource.world[s.nodes[j]].matrix
+	if !isSimilar(world) || !isSimilar(firstWorld) {
 		return true
 	}
+	first, now := matrixFromTRS(Vec{}, s.first.Rotations[j], Vec{1, 1, 1}), matrixFromTRS(Vec{}, rotation, Vec{1, 1, 1})
 	turn := func(from, to *matrix, v Vec) Vec {
 		turned := to.vector(Vec{from.x.dot(v), from.y.dot(v), from.z.dot(v)})
 		return turned.times(1 / turned.length())
 	}
 	return !slices.ContainsFunc([]Vec{{X: 1}, {Y: 1}}, func(axis Vec) bool {
-		return turn(firstStored, stored, axis).minus(turn(firstWorld, world, axis)).length() > 4*rigTurnStep
+		return !(turn(&first, &now, axis).minus(turn(firstWorld, world, axis)).length() <= 4*rigTurnStep)
 	})
 }

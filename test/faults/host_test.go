@@ -22,6 +22,8 @@ type hostFault struct {
 	unrecorded          bool // only the baker has the request to tell it by
 }
 
+const rigBake = "bake --mode rig"
+
 var (
 	meshBakes = []string{"bake", "bake --mode bone"}
 	allBakes  = []string{"bake", "bake --mode bone --position f16", "bake --position unorm16 --range uniform", "particles"}
@@ -66,6 +68,27 @@ var hostFaults = map[string]hostFault{
 	},
 	"the last clip dropped": {
 		file: "bake/internal/pose/model.go", at: "return m, nil", statement: "m.Clips = m.Clips[:1]", commands: meshBakes, says: "its options ask for 2",
+	},
+	"a rig's default budget doubled": {
+		file: "bake/internal/mesh/bake.go", at: "return share * cmp.Or(", statement: "return 2 * share * o.size()", commands: []string{rigBake, "bake --mode auto"}, says: "without a budget in the request",
+	},
+	"a rig's frames too few": {
+		file: "bake/internal/rig/thin.go", at: "for i, target := range s.targets", statement: "limit *= 100", commands: []string{rigBake}, says: "rig.maxError promises",
+	},
+	"a rig's hinges at the pivots": {
+		file: "bake/internal/rig/table.go", at: "pivot, hinge := floats(", statement: "joint.hinge = joint.pivot", commands: []string{rigBake}, says: "the hinge of joint",
+	},
+	"a rig without parents": {
+		file: "bake/internal/rig/table.go", at: "pivot, hinge := floats(", statement: "joint.parent = -1", commands: []string{rigBake}, says: "not as in the source",
+	},
+	"a rig's turns stored as stretches": {
+		file: "bake/internal/rig/rig_split.go", at: "place, stretchByRows :=", statement: "q = mgl64.QuatIdent()", commands: []string{rigBake}, says: "does not turn as its node does",
+	},
+	"a rig's normals negated": {
+		file: "bake/scene/pose.go", at: "normal.store(pose.Normals", statement: "normal = normal.times(-1)", commands: []string{rigBake}, says: "the normal is off",
+	},
+	"a rig's tangents negated": {
+		file: "bake/scene/pose.go", at: "normal.store(pose.Normals", statement: "tangent = tangent.times(-1)", commands: []string{rigBake}, says: "the tangent is off",
 	},
 	"the request's rate ignored": {
 		file: "bake/internal/draft/draft.go", at: "o.FPS = cmp.Or(", statement: "o.FPS = 0", commands: []string{"bake --fps 12", "particles --fps 12"},
@@ -127,7 +150,7 @@ func TestFaultsPlantedInTheHostAreCaught(t *testing.T) {
 					t.Error("the wrong bake was stored")
 				}
 				// A budget is checked whatever --verify says.
-				if !f.unrecorded && !slices.Contains(args, "--max-bytes") {
+				if !f.unrecorded && !slices.ContainsFunc(args, func(arg string) bool { return arg == "--max-bytes" || arg == "rig" || arg == "auto" }) {
 					run(t, name, 0, "", append(args, "--verify", "off")...)
 					run(t, name, 1, f.says, "verify", manifest)
 				}

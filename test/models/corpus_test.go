@@ -63,8 +63,16 @@ func TestCorpus(t *testing.T) {
 			if s.Vertices() != model.Vertices {
 				t.Errorf("got %d vertices, want %d", s.Vertices(), model.Vertices)
 			}
-			wantExpectedPoses(t, model, s)
+			reference := verify.NewReference(s)
+			wantExpectedPoses(t, model, s, 0, func(clip int, time float64) func(part, vertex int) vec {
+				pose := reference.At(clip, time)
+				return func(part, vertex int) vec { return pose.Position(part, vertex).Array() }
+			})
 			bakeModel(t, model.File, vat.Options{})
+			rig := bakeRig(t, model.File, vat.Options{})
+			wantExpectedPoses(t, model, s, rig.Rig.MaxError, func(clip int, time float64) func(part, vertex int) vec {
+				return rig.at(clip, time-rig.Clips[clip].Start)
+			})
 		})
 	}
 }
@@ -90,10 +98,9 @@ func (p expectedPose) makeExactCube() float64 {
 	return 0x1p-23
 }
 
-func wantExpectedPoses(t *testing.T, model corpusModel, s *scene.Scene) {
-	reference := verify.NewReference(s)
+func wantExpectedPoses(t *testing.T, model corpusModel, s *scene.Scene, budget float64, at func(clip int, time float64) func(part, vertex int) vec) {
 	for _, want := range readList[expectedPose](t, "expected/"+model.Name+".json") {
-		pose, tolerance := reference.At(max(want.Clip, 0), want.Time), model.Tolerance
+		position, tolerance := at(max(want.Clip, 0), want.Time), model.Tolerance
 		if model.Name == "Animation_SamplerType_01" && (want.Time == 0 || want.Time == 4) {
 			tolerance = want.makeExactCube()
 		}
@@ -102,8 +109,8 @@ func wantExpectedPoses(t *testing.T, model corpusModel, s *scene.Scene) {
 			if part < 0 {
 				t.Fatalf("no part is primitive %v of node %v", v[1], v[0])
 			}
-			got := vec(pose.Position(part, int(v[2])).Array())
-			if !(got.minus(vec(v[3:])).length() <= tolerance*want.Diagonal) {
+			got := position(part, int(v[2]))
+			if !(got.minus(vec(v[3:])).length() <= budget+tolerance*want.Diagonal) {
 				t.Fatalf("clip %d at %g s, vertex %v: got %v, want %v", want.Clip, want.Time, v[:3], got, v[3:])
 			}
 		}

@@ -136,3 +136,16 @@ func FuzzRandomRigs(f *testing.F) {
 		bakeModel(t, randomRig(seed, chosen.Mode == vat.KindBone).Save(t), chosen)
 	})
 }
+
+// FuzzRandomRigBakes does the same for rig mode, at all times.
+func FuzzRandomRigBakes(f *testing.F) {
+	for seed := range uint64(12) {
+		f.Add(seed)
+	}
+	options := []vat.Options{{}, {Position: vat.F32, MaxSize: 64, Pow2: true}, {Engine: "three", Compress: "fast"}}
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		chosen := options[seed%uint64(len(options))]
+		chosen.Mode = vat.KindRig
+		bakeModel(t, randomRig(seed, false).Save(t), chosen)
+	})
+}

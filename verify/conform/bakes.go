@@ -153,7 +153,7 @@ func quantities(report *verify.Report) []quantity {
 
 func (t *trial) measurePositions(report *verify.Report, m *vat.Manifest) {
 	const millimetres = 1000
-	if report == nil {
+	if report == nil || m.Rig != nil { // whose error is its budget, and no rounding
 		return
 	}
 	for _, q := range quantities(report) {

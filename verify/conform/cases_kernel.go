@@ -19,7 +19,7 @@ func kernelCase(id, what string, steps ...step) testCase {
 }
 
 func kernelCases() []testCase {
-	return slices.Concat(motionCases(), rangeCases(), encodingCases(), particleCases())
+	return slices.Concat(motionCases(), rangeCases(), encodingCases(), rigCases(), particleCases())
 }
 
 var (
@@ -105,6 +105,24 @@ func encodingCases() []testCase {
 		}
 	}
 	return cases
+}
+
+// rigCases take each branch of the rig kernels. The models' wild keys would need
+// thousands of frames at the default budget.
+func rigCases() []testCase {
+	type model = specimen.Model
+	of := func(id, what string, m model, o vat.Options) testCase {
+		o.Mode, o.MaxError = vat.KindRig, 0.01
+		return kernelCase("rig/"+id, "‹mode› rig with "+what, meshBake{model: m, options: o})
+	}
+	return []testCase{
+		of("turns", "rotations alone", model{Influences: 4, Paths: []gltf.TRSProperty{gltf.TRSRotation}}, vat.Options{}),
+		of("stretches", "negative and uneven scales", model{Mirrored: true}, vat.Options{}),
+		of("jumps", "STEP keys", model{Interpolation: gltf.InterpolationStep, Targets: 2}, vat.Options{}),
+		of("morphs", "splines, eight joints a vertex and morph targets",
+			model{Interpolation: gltf.InterpolationCubicSpline, Influences: 8, Targets: 9, Keys: 3}, vat.Options{}),
+		of("f32", "floats, over rows and pages", everyday, vat.Options{Position: vat.F32, MaxSize: 16}),
+	}
 }
 
 // particleCases take each branch of a step, and then each way to pack the result.

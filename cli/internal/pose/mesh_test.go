@@ -94,6 +94,23 @@ func TestReleasedBakes(t *testing.T) {
 	}
 }
 
+func TestARigGivesTheTrueMotion(t *testing.T) {
+	model := testenv.Path(t, "testdata", "creature.glb")
+	b := baked(t, model, vat.Options{Mode: vat.KindRig, MaxSize: 64})
+	reference := verify.NewReference(must(scene.Load(t.Context(), model, scene.Options{}))(t))
+	for _, clip := range b.Clips {
+		seconds := 0.437 * clip.Duration
+		truth, pieces := reference.At(clip.Index, clip.Start+seconds), posed(t, b, clip.Name, seconds)
+		for i, part := range b.Parts {
+			for v := range part.Vertices {
+				p, want := pieces[part.MeshPrimitive], truth.Vertex(i, v)
+				wantNear(t, "position", vectorAt(p.positions, part.FirstVertex+v), want.Position.Array(), b.Rig.MaxError)
+				wantNear(t, "normal", vectorAt(p.normals, part.FirstVertex+v), want.Normal.Array(), 0.05)
+			}
+		}
+	}
+}
+
 func TestLoopsWrapAndOthersHold(t *testing.T) {
 	f := gltftest.New()
 	node := f.Draw(nil, f.Triangle(nil))
