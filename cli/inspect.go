@@ -14,6 +14,7 @@ import (
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/cli/internal/batch"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/verify"
 )
 
 type inspectOptions struct{ meshOptions }
@@ -33,11 +34,14 @@ func inspectCommand() *cli.Command {
 type inspection struct {
 	File string `json:"file"`
 	// Stored is true for a bake, and false for the plan of one.
-	Stored       bool               `json:"stored"`
-	Kind         vat.Kind           `json:"kind"`
-	Vertices     int                `json:"vertices"`
-	Elements     int                `json:"elements"`
-	Frames       int                `json:"frames"`
+	Stored   bool     `json:"stored"`
+	Kind     vat.Kind `json:"kind"`
+	Vertices int      `json:"vertices"`
+	Elements int      `json:"elements"`
+	Frames   int      `json:"frames"`
+	// Joints and MaxErrorMM are those of a rig.
+	Joints       int                `json:"joints,omitempty"`
+	MaxErrorMM   float64            `json:"maxErrorMm,omitempty"`
 	Source       *bake.Source       `json:"source,omitempty"`
 	Clips        []inspectedClip    `json:"clips"`
 	Parts        []inspectedPart    `json:"parts"`
@@ -160,6 +164,10 @@ func inspectManifest(file string, m *vat.Manifest) *inspection {
 		File: file, Kind: m.Kind, Elements: m.Elements, Frames: m.Frames(), TextureBytes: m.TextureBytes(),
 		Parts: []inspectedPart{}, Warnings: []string{},
 	}
+	if m.Rig != nil {
+		const millimetres = 1000
+		entry.Joints, entry.MaxErrorMM = len(m.Rig.Nodes), millimetres*cmp.Or(m.Rig.MaxError, m.Options.MaxError)
+	}
 	for _, clip := range m.Clips {
 		entry.Clips = append(entry.Clips, inspectedClip{Name: clip.Name, Index: clip.Index, Start: clip.Start, Duration: clip.Duration, Frames: clip.Frames})
 	}
@@ -200,6 +208,11 @@ func printInspection(t *terminal, e *inspection) {
 	}
 	t.printTable(rows)
 	t.say("  %s in %s of GPU memory", counted(e.Frames, "frame", "frames"), byteSize(e.TextureBytes))
+	if e.Joints > 0 && e.Stored {
+		t.say("  %s, within %s of the source at all times", counted(e.Joints, "joint", "joints"), distance(verify.Number(e.MaxErrorMM)))
+	} else if e.Joints > 0 {
+		t.say("  that is a rig of %s with a frame on each key; baking keeps the frames that the budget needs", counted(e.Joints, "joint", "joints"))
+	}
 	t.warn(e.Warnings...)
 }
 

@@ -157,8 +157,8 @@ func (r *RigReader) Vertex(x, row int) (vertex RigVertex, _ error) {
 	if x < 0 || x >= rig.Table.Width || row >= rig.Table.Rows || at < rig.Table.Vertices {
 		return broken()
 	}
-	head := r.table(at)
-	if !whole(head[0], 1, MaxRigInfluences+1) || !whole(head[1], 0, end*min(rig.MorphTexels, 1)+1) {
+	head, slots := r.table(at), 8*(r.manifest.Elements-rig.FirstMorph)
+	if !whole(head[0], 1, MaxRigInfluences+1) || !whole(head[1], 0, slots*min(rig.MorphTexels, 1)+1) {
 		return broken()
 	}
 	influences, morphs := int(head[0]), int(head[1])
@@ -178,7 +178,7 @@ func (r *RigReader) Vertex(x, row int) (vertex RigVertex, _ error) {
 		for k := range rig.MorphTexels {
 			texels[k] = r.table(offsets + i*rig.MorphTexels + k)
 		}
-		if !whole(texels[0][3], 0, 8*(r.manifest.Elements-rig.FirstMorph)) {
+		if !whole(texels[0][3], 0, slots) {
 			return broken()
 		}
 		vertex.Morphs = append(vertex.Morphs, RigMorph{int(texels[0][3]), [3]float64(texels[0][:3]), [3]float64(texels[1][:3]), [3]float64(texels[2][:3])})
