@@ -35,17 +35,17 @@ func (e *vatzEncoder) encode(strip *Strip, rows Rows) error {
 	return nil
 }
 
-// laneCounts returns the lengths of line that are worth a try: a frame, and where
-// there are few of those, a texel or a sample, which follow their neighbours.
+// laneCounts returns the lengths of line that are worth a try. Where frames are few,
+// a texel or a sample may follow its neighbour, and one long line takes no changes.
 func (e *vatzEncoder) laneCounts(rows Rows) []int {
 	const manyFrames = 16
 	frames, texel := rows.Count/e.frameRows, rows.Channels
-	frame := e.frameRows * rows.Width * texel
+	frame, all := e.frameRows*rows.Width*texel, rows.Count*rows.Width*texel
 	switch {
 	case rows.Count%e.frameRows != 0 || frames == 1:
-		return []int{texel, 1}
+		return []int{texel, 1, all}
 	case frames < manyFrames:
-		return []int{frame, texel, 1}
+		return []int{frame, texel, 1, all}
 	}
 	return []int{frame}
 }
