@@ -28,8 +28,8 @@ type leeway struct {
 }
 
 // leeways returns each part's, given the pose that the mesh should have.
-func leeways(m *vat.Manifest, shape *Pose) []leeway {
-	parts := shape.scene.Parts
+func (s *Subject) leeways(shape *Pose) []leeway {
+	m, parts := s.Manifest, s.Scene.Parts
 	all := make([]leeway, len(parts))
 	if !m.Options.Compact() {
 		return all
@@ -49,6 +49,7 @@ func leeways(m *vat.Manifest, shape *Pose) []leeway {
 		around := boxes[spaces[i]]
 		for v := range part.Vertices {
 			around.add(shape.Position(i, v))
+			around.add(vecAt(s.Mesh.Positions, 3, part.Offset+v)) // the format leaves a collapsed part's shape open
 		}
 	}
 	for i := range all {
@@ -88,7 +89,7 @@ func (c *Checker) bindShifts() []Vec {
 		return nil
 	}
 	bind, shifts := c.reference.atRest().unmoved(), make([]Vec, 0, c.Scene.Vertices())
-	for p, leeway := range leeways(c.Manifest, bind) {
+	for p, leeway := range c.leeways(bind) {
 		for v := range c.Scene.Parts[p].Vertices {
 			shift := vecAt(c.Mesh.Positions, 3, len(shifts)).minus(bind.Position(p, v))
 			shifts = append(shifts, shift.minus(leeway.unexplained(shift)))

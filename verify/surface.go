@@ -23,7 +23,7 @@ func (c *Checker) checkSurface(m *vat.Manifest, stored *scene.Mesh) error {
 		shape = rest.unmoved()
 	}
 	type filled struct{ vertices, indices int }
-	fills, allowed := make([]filled, len(stored.Primitives)), leeways(m, shape)
+	fills, allowed := make([]filled, len(stored.Primitives)), c.leeways(shape)
 	for i, part := range m.Parts {
 		check := partCheck{
 			pose: rest, index: i, want: &surfaces[i], got: &stored.Primitives[part.MeshPrimitive], first: part.FirstVertex, leeway: allowed[i],

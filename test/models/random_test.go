@@ -133,6 +133,9 @@ func FuzzRandomRigs(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		chosen := options[seed%uint64(len(options))]
+		if seed%3 == 0 {
+			chosen.Engine, chosen.Compress = "webgpu", "best"
+		}
 		bakeModel(t, randomRig(seed, chosen.Mode == vat.KindBone).Save(t), chosen)
 	})
 }
