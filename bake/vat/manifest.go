@@ -37,7 +37,7 @@ const (
 	KindRig       Kind = "rig"
 )
 
-// ModeAuto, as the mode of a request, asks for the kind with the smallest textures.
+// ModeAuto is the mode of a request for the kind with the smallest textures.
 const ModeAuto Kind = "auto"
 
 // Manifest is the content of NAME.vat.json.

@@ -69,7 +69,7 @@ func (m *movers) mountOf(index int) *mount {
 		m.mounts[index] = &mount{above.mover, above.fixed.Mul4(local(node, node.Scale)), visible}
 		return m.mounts[index]
 	}
-	key := fmt.Sprint(above.mover, [16]float64(above.fixed), node.Translation, node.Rotation, node.Scale, m.keys[index].Sum(nil))
+	key := fmt.Sprint(above.mover, [16]float64(above.fixed), node.Translation, node.Rotation, node.Scale, string(m.keys[index].Sum(nil)))
 	if _, known := m.twins[key]; !known {
 		added := mover{index, above.mover, m.all[above.mover].depth + 1, m.all[above.mover].rest.Mul4(visible)}
 		if added.parent == 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/vatbake/vatbake/bake/internal/kernel"
 	"github.com/vatbake/vatbake/bake/internal/run"
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
@@ -127,10 +128,10 @@ func (r *Search) FitBytes(ctx context.Context, most int64) (*Fit, error) {
 	for limit := max(r.order.DefaultLimit(), finest); within > closeEnough*over && within > finest && over < coarsest; {
 		fit, err := r.Fit(ctx, limit)
 		switch {
-		case err != nil && (best == nil || ctx.Err() != nil):
+		case err != nil && (best == nil || fault.KindOf(err) != fault.Input):
 			return nil, err
 		case err != nil: // past what a rig holds
-			return best, nil
+			over = within
 		case fit.Draft.TextureBytes() <= most:
 			best, within = fit, limit
 		default:
