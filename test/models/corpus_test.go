@@ -73,6 +73,7 @@ func TestCorpus(t *testing.T) {
 			wantExpectedPoses(t, model, s, rig.Rig.MaxError, func(clip int, time float64) func(part, vertex int) vec {
 				return rig.at(clip, time-rig.Clips[clip].Start)
 			})
+			bakeModel(t, model.File, vat.Options{Engine: "webgpu", Compress: "fast", FPS: 2})
 		})
 	}
 }

@@ -46,7 +46,7 @@ func TestNaNThatMovesNoVertexIsRepaired(t *testing.T) {
 		}
 	}
 	bakeModel(t, f.Save(t), vat.Options{Normal: vat.Oct8, Spare: "_AO"}).wantWarning("_AO: NaN or infinity")
-	wantValidMeshes(t, []string{f.Save(t)})
+	wantValidMeshes(t, []string{f.Save(t)}, false)
 }
 
 func TestLookupAvoidsUVSetsThatMaterialsName(t *testing.T) {
@@ -73,5 +73,5 @@ func TestLookupAvoidsUVSetsThatMaterialsName(t *testing.T) {
 		vertex.wantNear(c.named, vertex.attribute(0, 2, c.named), vec{}, 0)
 		models = append(models, model)
 	}
-	wantValidMeshes(t, models)
+	wantValidMeshes(t, models, false)
 }

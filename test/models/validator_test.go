@@ -12,6 +12,7 @@ import (
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/internal/gltftest"
+	"github.com/vatbake/vatbake/internal/outside"
 	"github.com/vatbake/vatbake/internal/testenv"
 )
 
@@ -32,8 +33,9 @@ func validate(t *testing.T, paths []string) [][]string {
 	return errors
 }
 
-// wantValidMeshes validates each model's playback mesh, for vertex and bone bakes.
-func wantValidMeshes(t *testing.T, models []string) {
+// wantValidMeshes validates each model's playback mesh, for vertex and bone bakes. The
+// validator sees the values of a compact mesh only once another program has decompressed it.
+func wantValidMeshes(t *testing.T, models []string, decompress bool) {
 	t.Helper()
 	var meshes []string
 	for _, model := range models {
@@ -42,11 +44,21 @@ func wantValidMeshes(t *testing.T, models []string) {
 			t.Fatal(err)
 		}
 		for sets, pose := range map[int]*scene.Pose{1: s.RestPose(), 4: s.BindPose()} {
-			var mesh bytes.Buffer
-			if _, err := s.WriteMesh(&mesh, pose, slices.Repeat([][]float32{make([]float32, 2*s.Vertices())}, sets)); err != nil {
-				t.Fatal(err)
+			var mesh, compact bytes.Buffer
+			uvSets := slices.Repeat([][]float32{make([]float32, 2*s.Vertices())}, sets)
+			_, err := s.WriteMesh(&mesh, pose, uvSets)
+			_, compactErr := s.WriteCompactMesh(&compact, pose, uvSets)
+			if err != nil || compactErr != nil {
+				t.Fatal(err, compactErr)
 			}
-			meshes = append(meshes, gltftest.Write(t, t.TempDir(), filepath.Base(model)+".glb", mesh.Bytes()))
+			save := func(suffix string, file *bytes.Buffer) {
+				meshes = append(meshes, gltftest.Write(t, t.TempDir(), filepath.Base(model)+suffix, file.Bytes()))
+			}
+			save(".glb", &mesh)
+			if save(".compact.glb", &compact); decompress && sets == 1 {
+				save(".decompressed.glb", &compact)
+				outside.Optimiser{Command: "decompress"}.Rewrite(t, meshes[len(meshes)-1])
+			}
 		}
 	}
 	for i, errors := range validate(t, meshes) {
@@ -63,7 +75,7 @@ func TestCorpusMeshesAreValid(t *testing.T) {
 			models = append(models, model.File)
 		}
 	}
-	wantValidMeshes(t, models)
+	wantValidMeshes(t, models, false)
 }
 
 func TestMadeUpMeshesAreValid(t *testing.T) {
@@ -74,7 +86,7 @@ func TestMadeUpMeshesAreValid(t *testing.T) {
 	gaps.Set("materials/0/extensions", object{"KHR_materials_clearcoat": object{"clearcoatTexture": object{"index": 0}}})
 	gaps.Set("nodes/0/scale", []int{-1, 0, 3})
 	creature := testenv.Path(t, "testdata", "creature.glb")
-	wantValidMeshes(t, []string{gaps.Save(t), everyMode().Save(t), creature, gltfpack(t, creature, "-cc")})
+	wantValidMeshes(t, []string{gaps.Save(t), everyMode().Save(t), creature, gltfpack(t, creature, "-cc")}, true)
 }
 
 func TestValidatorFindsFaults(t *testing.T) {
