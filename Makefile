@@ -14,7 +14,7 @@ NODE_MODULES := node_modules/.package-lock.json
 # Mesa runs the GPU tests on the CPU, which is slow with two cores.
 TEST_FLAGS ?= -timeout 40m
 
-.PHONY: build demo test compat lint lint-go lint-js need-compiler need-vulkan need-test-tools need-node
+.PHONY: build demo test compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
 
 build: need-compiler
 	go build -o vatbake .
@@ -31,7 +31,7 @@ compat: build need-vulkan $(RELEASED)/api
 		[ -z "$$changes" ] || { echo "The Go API is not compatible with $(RELEASE):"; echo "$$changes"; exit 1; }
 	VATBAKE_RELEASE=$(RELEASED) go test -count 1 $(TEST_FLAGS) ./test/released
 
-lint: lint-go lint-js
+lint: lint-go lint-js lint-python
 
 lint-go: need-compiler $(GOLANGCI_LINT)
 	go vet $(PACKAGES)
@@ -42,6 +42,11 @@ lint-go: need-compiler $(GOLANGCI_LINT)
 lint-js: $(NODE_MODULES)
 	npm run --silent lint
 	npm run --silent typecheck
+
+lint-python:
+	@sh scripts/need.sh flake8=flake8 mypy=mypy
+	flake8 --config scripts/setup.cfg scripts
+	mypy --config-file scripts/setup.cfg scripts
 
 need-compiler:
 	@command -v go >/dev/null || { echo "Go is missing: install it from https://go.dev/dl" >&2; exit 1; }

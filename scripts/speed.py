@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
-"""Measures whole vatbake commands, each beside its baseline.
+"""Measures whole vatbake commands, fully checked, each beside its baseline.
 
-    speed.py --baseline DIR --models DIR [--vatbake FILE] [--bake-test FILE] WORK...
+Each figure is the median of --runs processes, after one that warms the caches
+of the file system and the shader compiler. The works:
 
---baseline holds rope.py, skin.cu and blender_vat.py; --models holds CesiumMan.glb
-and KayKitKnight.glb. Each figure is the median of --runs processes, after one
-that warms the caches of the file system and the shader compiler.
 """
 import argparse
 import os
@@ -17,116 +15,184 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
+
+BASELINES = Path(__file__).parent / "baselines"
+KNIGHT, MAN = "KayKitKnight.glb", "CesiumMan.glb"
+ROPE_VERTICES, ROPE_FRAMES = 131072, 1024
+UNCOMPRESSED, ON_CPU, BUDGET = ["--compress", "none"], ["--adapter", "cpu"], ["--max-error", "2mm"]
+
+Command = list[object]
 
 
-def run_once(command, env=None):
-    """Returns a process's seconds, peak MiB and output."""
+class Run(NamedTuple):
+    seconds: float
+    peak_mib: float
+    output: str
+
+
+class Contender(NamedTuple):
+    label: str
+    command: Command
+
+
+def run_once(command: Command, env: dict[str, str] | None = None) -> Run:
+    words = [str(part) for part in command]
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
-        process = subprocess.Popen([str(part) for part in command], stdout=log, stderr=log, env=env)
+        try:
+            process = subprocess.Popen(words, stdout=log, stderr=log, env=env)
+        except OSError as error:
+            sys.exit(f"cannot run {words[0]}: {error.strerror}")
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         log.seek(0)
         output = log.read()
     if status != 0:
-        sys.exit(f"{command} failed:\n{output}")
-    return seconds, usage.ru_maxrss / 1024, output
+        sys.exit(f"{' '.join(words)} failed:\n{output}")
+    return Run(seconds, usage.ru_maxrss / 1024, output)
 
 
 class Bench:
-    def __init__(self, args, scratch):
+    def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
         self.args, self.scratch, self.out = args, scratch, scratch / "out"
 
-    def measure(self, *contenders, fresh=True):
-        """Times (label, command) pairs in turns, so that a drifting machine treats them alike."""
-        runs = [[] for _ in contenders]
+    def measure(self, *contenders: Contender, fresh: bool = True) -> list[Run]:
+        """Times commands in turns, so that a drifting machine treats them alike."""
+        runs: list[list[Run]] = [[] for _ in contenders]
         for _ in range(1 + self.args.runs):
-            for own, (_, command) in zip(runs, contenders):
+            for own, contender in zip(runs, contenders):
                 if fresh:
-                    shutil.rmtree(self.out, ignore_errors=True)
-                    self.out.mkdir()
-                own.append(run_once(command))
-        return [self.summarise(label, own) for own, (label, _) in zip(runs, contenders)]
+                    self.empty_output()
+                own.append(run_once(contender.command))
+        return [self.summarise(contender.label, own) for own, contender in zip(runs, contenders)]
 
-    def summarise(self, label, runs):
-        first, runs = runs[0][0], sorted(runs[1:])
-        seconds, peak, output = runs[len(runs) // 2]
-        print(f"{label}: {seconds:.2f} s ({runs[0][0]:.2f} to {runs[-1][0]:.2f}; first {first:.2f}), {peak:.0f} MiB", flush=True)
+    def empty_output(self) -> None:
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.mkdir()
+
+    def summarise(self, label: str, runs: list[Run]) -> Run:
+        first, runs = runs[0], sorted(runs[1:])
+        median = runs[len(runs) // 2]
+        spread = f"{runs[0].seconds:.2f} to {runs[-1].seconds:.2f}; first {first.seconds:.2f}"
+        print(f"{label}: {median.seconds:.2f} s ({spread}), {median.peak_mib:.0f} MiB", flush=True)
         if self.args.verbose:
-            print("\n".join(output.splitlines()[-20:]))
-        return seconds, peak
+            print("\n".join(median.output.splitlines()[-20:]))
+        return median
 
-    def bake(self, label, model, *flags):
-        return label, [self.args.vatbake, "bake", model, "-o", self.out, "--timings", *flags]
+    def beside_release(self, ours: Contender, released_arguments: Command | None = None, fresh: bool = True) -> None:
+        """Times a command, and with --released the same one in that program."""
+        if not self.args.released:
+            self.measure(ours, fresh=fresh)
+            return
+        released = Contender("  released", [self.args.released, *(released_arguments or ours.command[1:])])
+        new, old = self.measure(ours, released, fresh=fresh)
+        print(f"  {old.seconds / new.seconds:.2f} times as fast as the release")
 
-    def rope_model(self, frames=1024):
-        path = self.scratch / f"rope{frames}.glb"
+    def bake(self, name: str, model: Path, *flags: str) -> Contender:
+        return Contender(" ".join([name, *flags]), [self.args.vatbake, "bake", model, "-o", self.out, "--verify", "full", "--timings", *flags])
+
+    def model(self, name: str) -> Path:
+        if not self.args.models:
+            sys.exit(f"this work needs --models, a folder with {name}")
+        return Path(self.args.models, name)
+
+    def rope_model(self, vertices: int = ROPE_VERTICES, frames: int = ROPE_FRAMES) -> Path:
+        path = self.scratch / f"rope{vertices}x{frames}.glb"
         if not path.exists():
-            run_once([sys.executable, self.args.baseline / "rope.py", path, 131072, frames])
+            run_once([sys.executable, BASELINES / "rope.py", path, vertices, frames])
         return path
 
-    def kernel(self):
-        """The pass that skins and packs, taking turns with the same work in CUDA."""
+    def kernel(self) -> None:
+        """the pass that skins and packs, beside the same work in CUDA; needs nvcc"""
         cuda = self.scratch / "skin"
-        run_once(["nvcc", "-O3", "-arch=native", "-o", cuda, self.args.baseline / "skin.cu"])
+        run_once(["nvcc", "-O3", "-arch=native", "-o", cuda, BASELINES / "skin.cu"])
         env = {**os.environ, "VATBAKE_BENCH_MODEL": str(self.rope_model())}
-        rates = {}
+        rates: dict[str, list[float]] = {}
         for _ in range(self.args.runs):
-            rates.setdefault("CUDA", []).append(float(run_once([cuda])[2].split()[1]))
-            output = run_once([self.args.bake_test, "-test.run=^$", "-test.bench=SkinPass", "-test.benchtime=200ms"], env)[2]
+            rates.setdefault("CUDA", []).append(float(run_once([cuda]).output.split()[1]))
+            output = run_once([self.args.bake_test, "-test.run=^$", "-test.bench=SkinPass", "-test.benchtime=200ms"], env).output
             for frames, rate in re.findall(r"frames=(\d+).*?([\d.]+) Gvertex", output):
                 rates.setdefault(f"WGSL, {frames} frames a dispatch", []).append(float(rate))
         for label, samples in rates.items():
-            rate = statistics.median(samples)
-            print(f"{label}: {rate:.1f} G vertex-frames/s, {rate / statistics.median(rates['CUDA']):.2f} of CUDA")
+            median = statistics.median(samples)
+            print(f"{label}: {median:.1f} G vertex-frames/s, {median / statistics.median(rates['CUDA']):.2f} of CUDA")
 
-    def rope(self):
-        verify = ("verify of the last", [self.args.vatbake, "verify", self.out])
-        (cpu, _), (gpu, _) = self.measure(
-            self.bake("rope, --compress none --adapter cpu", self.rope_model(), "--compress", "none", "--adapter", "cpu"),
-            self.bake("rope, --compress none", self.rope_model(), "--compress", "none"),
-        )
-        print(f"the GPU is {cpu / gpu:.2f} times as fast")
-        self.measure(verify, fresh=False)
-        self.measure(self.bake("rope, default compression", self.rope_model()))
-        self.measure(verify, fresh=False)
+    def rope(self) -> None:
+        """the rope, uncompressed and by default, beside the release"""
+        self.beside_release(self.bake("rope", self.rope_model(), *UNCOMPRESSED))
+        self.beside_release(self.bake("rope", self.rope_model()))
 
-    def batch(self):
+    def verify(self) -> None:
+        """verify of the uncompressed rope, beside the release"""
+        self.empty_output()
+        run_once(self.bake("rope", self.rope_model(), *UNCOMPRESSED).command)
+        self.beside_release(Contender("verify of the uncompressed rope", [self.args.vatbake, "verify", self.out]), fresh=False)
+
+    def budget(self) -> None:
+        """the knight within 2 mm, beside the release's search, which needs a GPU"""
+        # The release has no --mode auto: a budget alone chooses among its modes.
+        released = self.bake("knight", self.model(KNIGHT), *BUDGET)
+        self.beside_release(self.bake("knight", self.model(KNIGHT), "--mode", "auto", *BUDGET), released.command[1:])
+
+    def cpu(self) -> None:
+        """the uncompressed rope on the CPU, beside the default adapter"""
+        rope = self.rope_model()
+        on_cpu, on_gpu = self.measure(self.bake("rope", rope, *UNCOMPRESSED, *ON_CPU), self.bake("rope", rope, *UNCOMPRESSED))
+        print(f"  the adapter is {on_cpu.seconds / on_gpu.seconds:.2f} times as fast as the CPU")
+
+    def batch(self) -> None:
+        """200 small models in one command, beside the release"""
         folder = self.scratch / "crowd"
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         for i in range(200):
-            shutil.copy(self.args.models / "CesiumMan.glb", folder / f"man{i}.glb")
-        self.measure(self.bake("200 copies of CesiumMan", folder))
+            shutil.copy(self.model(MAN), folder / f"man{i}.glb")
+        self.beside_release(self.bake("200 copies of CesiumMan", folder))
 
-    def blender(self):
-        knight, script = self.args.models / "KayKitKnight.glb", self.args.baseline / "blender_vat.py"
+    def blender(self) -> None:
+        """the knight on Mesa, on the CPU, and within 2 mm on the CPU, beside one plain bake in Blender"""
+        knight = self.model(KNIGHT)
         # Debian's Blender finds its Python, and so numpy, through PATH.
-        blender = ["env", "PATH=/usr/bin:" + os.environ["PATH"], "blender", "-b", "--python-exit-code", 1]
-        (ours, _), (theirs, _) = self.measure(
-            self.bake("KayKitKnight, --compress none", knight, "--compress", "none"),
-            ("the same in Blender", [*blender, "-P", script, "--", knight, self.out / "knight.exr", 30]),
-        )
-        print(f"vatbake is {theirs / ours:.2f} times as fast")
+        blender: Command = ["env", "PATH=/usr/bin:" + os.environ["PATH"], "blender", "-b", "--python-exit-code", 1]
+        script = Contender("knight in Blender", [*blender, "-P", BASELINES / "blender_vat.py", "--", knight, self.out / "knight.exr", 30])
+        variants = [[*UNCOMPRESSED, "--adapter", "llvmpipe"], [*UNCOMPRESSED, *ON_CPU], ["--mode", "auto", *BUDGET, *ON_CPU]]
+        bakes = [self.bake("knight", knight, *flags) for flags in variants]
+        theirs, *ours = self.measure(script, *bakes)
+        for bake, run in zip(bakes, ours):
+            print(f"  {bake.label} is {theirs.seconds / run.seconds:.2f} times as fast as Blender")
 
-    def scaling(self):
-        short, long = self.measure(*(self.bake(f"rope, {frames} frames", self.rope_model(frames)) for frames in [100, 1000]))
-        print(f"ten times the frames take {long[0] / short[0]:.2f} times the time and {long[1] / short[1]:.2f} times the memory")
+    def scaling(self) -> None:
+        """time and memory of the rope at ten times the frames, and at ten times the vertices"""
+        sizes = [(ROPE_VERTICES, 100), (ROPE_VERTICES, 1000), (10 * ROPE_VERTICES, 100)]
+        small, *large = self.measure(*(self.bake(f"rope of {v} vertices and {f} frames", self.rope_model(v, f)) for v, f in sizes))
+        for grown, run in zip(["frames", "vertices"], large):
+            print(f"  ten times the {grown}: {run.seconds / small.seconds:.2f} times the time, {run.peak_mib / small.peak_mib:.2f} times the memory")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("work", nargs="+", choices=["kernel", "rope", "batch", "blender", "scaling"])
-    parser.add_argument("--baseline", type=Path, required=True)
-    parser.add_argument("--models", type=Path, required=True)
-    parser.add_argument("--vatbake", default="./vatbake", help="from `go build`")
+WORKS = {
+    work.__name__: work
+    for work in [Bench.rope, Bench.verify, Bench.budget, Bench.blender, Bench.scaling, Bench.kernel, Bench.cpu, Bench.batch]
+}
+
+
+def main() -> None:
+    description = str(__doc__) + "\n".join(f"  {name:9}{work.__doc__}" for name, work in WORKS.items())
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("work", nargs="+", choices=WORKS)
+    parser.add_argument("--models", type=Path, help=f"a folder with {KNIGHT} for budget and blender, and {MAN} for batch")
+    parser.add_argument("--vatbake", default="./vatbake", help="from `make build`")
+    parser.add_argument("--released", help="an earlier vatbake to measure too; `make compat` builds one under .tools")
     parser.add_argument("--bake-test", default="./bake.test", help="from `go test -c ./bake`, for kernel")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--verbose", action="store_true", help="also print the median run's report and timings")
     args = parser.parse_args()
+    if args.runs < 1:
+        parser.error("--runs must be at least 1")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args, Path(scratch))
-        for work in args.work:
-            getattr(bench, work)()
+        for name in args.work:
+            WORKS[name](bench)
+            sys.stdout.flush()
 
 
 if __name__ == "__main__":
