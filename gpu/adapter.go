@@ -31,6 +31,8 @@ type Adapter struct {
 	Limits  Limits `json:"limits"`
 	// Timestamps reports whether the adapter can time work on its own clock.
 	Timestamps bool `json:"timestamps"`
+	// Driver is the driver's version in its own words, or empty if the adapter gives none.
+	Driver string `json:"driver,omitempty"`
 
 	native *wgpu.Adapter
 }
@@ -137,7 +139,6 @@ var (
 func describe(native *wgpu.Adapter) Adapter {
 	info, limits := native.GetInfo(), usableLimits(native)
 	adapter := Adapter{
-		Name:       info.Name,
 		Vendor:     vendorNames[info.VendorId],
 		Backend:    backendNames[info.BackendType],
 		Type:       typeNames[info.AdapterType],
@@ -155,14 +156,20 @@ func describe(native *wgpu.Adapter) Adapter {
 		},
 		native: native,
 	}
-	// The older of the bundled libraries puts the device id where the name belongs.
-	if adapter.Name == "" || strings.HasPrefix(adapter.Name, "0x") {
-		adapter.Name = info.DriverDescription
-	}
+	adapter.Name, adapter.Driver = nameAndDriver(info)
 	if adapter.Vendor == "" {
 		adapter.Vendor = fmt.Sprintf("0x%04x", info.VendorId)
 	}
 	return adapter
+}
+
+func nameAndDriver(info wgpu.AdapterInfo) (name, driver string) {
+	// The older of the bundled libraries puts the device id where the name
+	// belongs, and the name in place of the driver's version.
+	if info.Name == "" || strings.HasPrefix(info.Name, "0x") {
+		return info.DriverDescription, ""
+	}
+	return info.Name, info.DriverDescription
 }
 
 // usableLimits returns the adapter's limits in a form that requestDevice can ask for.

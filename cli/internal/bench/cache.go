@@ -30,6 +30,7 @@ func UserCache() (Cache, error) {
 type cacheEntry struct {
 	Adapter   string     `json:"adapter"`
 	Backend   string     `json:"backend"`
+	Driver    string     `json:"driver,omitempty"`
 	Kernel    Kernel     `json:"kernel"`
 	Shader    string     `json:"shader"`
 	Workgroup wgsl.Shape `json:"workgroup"`
@@ -48,7 +49,8 @@ func (c Cache) Save(report *Report) error {
 		if sweep.Winner == (wgsl.Shape{}) {
 			continue
 		}
-		text, err := json.MarshalIndent(cacheEntry{adapter.Name, adapter.Backend, sweep.Name, sweep.Shader, sweep.Winner, sweep.Load.Name}, "", "  ")
+		entry := cacheEntry{adapter.Name, adapter.Backend, adapter.Driver, sweep.Name, sweep.Shader, sweep.Winner, sweep.Load.Name}
+		text, err := json.MarshalIndent(entry, "", "  ")
 		if err == nil {
 			err = outdir.ReplaceFile(c.path(adapter, sweep.Name), append(text, '\n'))
 		}
@@ -77,6 +79,8 @@ func (c Cache) Load(adapter *gpu.Adapter, kernel Kernel) (wgsl.Shape, error) {
 		err = errors.New("is damaged")
 	case entry.Adapter != adapter.Name || entry.Backend != adapter.Backend || entry.Kernel != kernel:
 		err = errors.New("is for another adapter or kernel")
+	case entry.Driver != adapter.Driver:
+		err = errors.New("is for another version of the driver")
 	case entry.Shader != hash:
 		err = errors.New("is for another version of the shader")
 	case !fits(entry.Workgroup, &adapter.Limits):

@@ -24,6 +24,7 @@ func saveWinner(t *testing.T, cache Cache, adapter *gpu.Adapter, kernel Kernel, 
 
 func TestCacheIsKeyedByAdapterBackendAndKernel(t *testing.T) {
 	cache, card := Cache(filepath.Join(t.TempDir(), "new", "folder")), cachedAdapter("a/b card", "vulkan")
+	card.Driver = "Mesa 24.0"
 	saveWinner(t, cache, card, Skin, line(8))
 	saveWinner(t, cache, card, Skin, savedShape)
 	saveWinner(t, cache, card, Skin, wgsl.Shape{})
@@ -47,8 +48,11 @@ func TestCacheIsKeyedByAdapterBackendAndKernel(t *testing.T) {
 
 func TestStaleAndDamagedEntriesAreIgnoredAndCanBeReplaced(t *testing.T) {
 	cache, card := Cache(t.TempDir()), cachedAdapter("card", "vulkan")
+	card.Driver = "580.1"
 	for _, test := range []struct{ right, wrong, reason string }{
-		{`"shader": "`, `"shader": "0`, "another version"},
+		{`"shader": "`, `"shader": "0`, "another version of the shader"},
+		{"580.1", "570.9", "another version of the driver"},
+		{`"driver": "580.1",`, "", "another version of the driver"},
 		{`"card"`, `"cart"`, "another adapter"},
 		{"32x4/8", "32x32/8", "does not allow"},
 		{"32x4/8", "0x4", "damaged"},
