@@ -122,13 +122,3 @@ func TestAVisibleErrorBetweenFramesIsWarnedAbout(t *testing.T) {
 		}
 	}
 }
-
-func TestASampledCheckGivesTheBlendFigureToo(t *testing.T) {
-	plan := planFor(t, demoModel(t), vat.Options{FPS: 150, Compress: "none"})
-	plan.job.Verify = verify.Auto
-	report, _ := bakePlan(t, gputest.Device(t), plan)
-	full := trueErrorMM(t, report)
-	if got := float64(report.Verify.Blend.WorstMM); report.Verify.Share == 1 || got > full || got < 0.9*full {
-		t.Errorf("a share of %g gave %g mm, and the full check %g", report.Verify.Share, got, full)
-	}
-}

@@ -103,17 +103,17 @@ func TestPlantedFaultsAreCaughtAndLocated(t *testing.T) {
 	}
 }
 
-func TestSampledCheckCatchesOneBadVertexOrFrame(t *testing.T) {
-	for axis, place := range map[string]string{"vertex": "v.spare == 1.0", "frame": "frame == 777u"} {
+func TestTheDefaultCheckCoversALargeBake(t *testing.T) {
+	for axis, place := range map[string]string{"one vertex of a frame of each tile": "v.spare == 1.0 && frame == 777u"} {
 		t.Run(axis, func(t *testing.T) {
-			// Two clips of 10,001 frames are twice what is checked in full.
+			// Two clips of 10,001 frames are 4 million vertex-frames.
 			file := ballModel()
 			file.Add("animations", file.Get("animations/0"))
 			plan := planFor(t, file.Save(t), vat.Options{FPS: 10_000, Normal: vat.Oct8, Spare: "_AO", Compress: "none"})
 			plan.job.Verify = verify.Auto
 			plantFault(t, plan, "skin", "- v.rest);", "- v.rest + select(0.0, 0.01, "+place+"));")
 			report, err := plan.Bake(t.Context(), gputest.Device(t), Workgroups{})
-			if err == nil || report.Verify.Share > 0.6 {
+			if err == nil || report.Verify.Share != 1 {
 				t.Fatalf("got %v after checking %+v", err, report.Verify)
 			}
 		})

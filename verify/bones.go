@@ -31,19 +31,20 @@ func (s *Subject) boneUses() (uses []boneUse) {
 
 // checkBones compares the matrices themselves. Players turn normals by them, and
 // the positions of a flat part say nothing of one column.
-func (f *frameCheck) checkBones(uses []boneUse) {
+func (f *frameCheck) checkBones(uses []boneUse) error {
 	for _, use := range uses {
-		joint, stored := &f.pose.joints[use.part][use.joint], &f.player.bones[use.element]
+		joint, stored := &f.pose.joints(use.part)[use.joint], &f.player.bones[use.element]
 		allowed := joint.linearErr + leastStretch
 		if f.player.texture.Encoding == vat.F16 {
 			allowed += 2*halfStep*joint.stretch + 2*smallestHalf
 		}
 		for column, want := range [...]Vec{joint.x, joint.y, joint.z} {
-			got := Vec{stored[0][column], stored[1][column], stored[2][column]}
-			if !(got.minus(want).length() <= allowed) && f.boneErr == nil {
+			got := [...]Vec{stored.x, stored.y, stored.z}[column]
+			if !(got.minus(want).length() <= allowed) {
 				at := f.locate(f.index, 0)
-				f.boneErr = fmt.Errorf("in frame %d of clip %q, column %d of bone %d is %.6g, and should be %.6g", at.Frame, at.Clip, column, use.element, got.Array(), want.Array())
+				return fmt.Errorf("in frame %d of clip %q, column %d of bone %d is %.6g, and should be %.6g", at.Frame, at.Clip, column, use.element, got.Array(), want.Array())
 			}
 		}
 	}
+	return nil
 }

@@ -21,13 +21,18 @@ func emptyBox() box {
 }
 
 func (b *box) add(p Vec) {
-	// Most points lie inside, which these comparisons tell faster than min and max.
-	if p.X < b.low.X || p.Y < b.low.Y || p.Z < b.low.Z || p.X > b.high.X || p.Y > b.high.Y || p.Z > b.high.Z {
-		b.merge(&box{low: p, high: p})
-	}
+	b.merge(&box{low: p, high: p})
+}
+
+func (b *box) holds(p Vec) bool {
+	return p.X >= b.low.X && p.Y >= b.low.Y && p.Z >= b.low.Z && p.X <= b.high.X && p.Y <= b.high.Y && p.Z <= b.high.Z
 }
 
 func (b *box) merge(other *box) {
+	// Most boxes lie inside, which these comparisons tell faster than min and max.
+	if b.holds(other.low) && b.holds(other.high) && other.slack <= b.slack {
+		return
+	}
 	b.low = Vec{min(b.low.X, other.low.X), min(b.low.Y, other.low.Y), min(b.low.Z, other.low.Z)}
 	b.high = Vec{max(b.high.X, other.high.X), max(b.high.Y, other.high.Y), max(b.high.Z, other.high.Z)}
 	b.slack = max(b.slack, other.slack)
@@ -35,11 +40,9 @@ func (b *box) merge(other *box) {
 
 // addTranslations adds the translation of each of a pose's matrices.
 func (b *box) addTranslations(pose *Pose) {
-	for _, joints := range pose.palette {
-		for i := range joints {
-			b.add(joints[i].origin)
-			b.slack = max(b.slack, joints[i].originErr)
-		}
+	for i := range pose.palette {
+		b.add(pose.palette[i].origin)
+		b.slack = max(b.slack, pose.palette[i].originErr)
 	}
 }
 

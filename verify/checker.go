@@ -25,16 +25,22 @@ type Subject struct {
 type Checker struct {
 	Subject
 	reference *Reference
-	sample    runSample
-	extremes  []partVertex
+	extremes  func() []partVertex
 	// timings are the manifest's clips, at the times that the source gives them.
-	timings []vat.Clip
-	blends  *blendMeter
-	bones   []boneUse
-	shifts  []Vec // see bindShifts
+	timings  []vat.Clip
+	motions  []*Motion
+	batches  []batch
+	relative bool
+	bones    []boneUse
+	shifts   []Vec // see bindShifts
+	rig      *rigChecker
+	// edges has a copy of the frame at the end of a run, until its neighbour comes. The
+	// key is the later of the two.
+	edges sync.Map
 
 	mu                sync.Mutex
 	total             frameTallies
+	found             blendFindings
 	truths            []clipTruth
 	values            box // that the texture with the range holds
 	claimErr, boneErr error
@@ -42,7 +48,7 @@ type Checker struct {
 
 // clipTruth is what the check has found of one clip.
 type clipTruth struct {
-	worst         float64
+	worst, blend  float64 // on and between frames
 	bounds        box
 	gap, gapSlack float64 // between its ends
 	endsSeen      bool
@@ -50,22 +56,29 @@ type clipTruth struct {
 
 type frameTallies struct{ position, normal, tangent, spare, bounds tally }
 
-// NewChecker prepares a check of the given coverage, which is not Off.
-func NewChecker(subject Subject, coverage Coverage) *Checker {
-	c := &Checker{
-		Subject: subject, reference: NewReference(subject.Scene), extremes: extremeVertices(subject.Scene),
-		sample:  newRunSample(coverage, subject.Scene.Vertices(), subject.Manifest.Frames()),
-		timings: slices.Clone(subject.Manifest.Clips), values: emptyBox(),
-	}
-	for i, clip := range subject.Clips {
-		c.timings[i].Start, c.timings[i].Duration = subject.Scene.Clips[clip].Start, subject.Scene.Clips[clip].Duration
-		c.truths = append(c.truths, clipTruth{bounds: emptyBox()})
-	}
-	if c.blends = newBlendMeter(c, c.extremes); c.sample.isFull() {
-		c.blends.vertices = allVertices(subject.Scene)
-	}
+// NewChecker prepares a check. Every coverage but Off is one of all vertices in all frames.
+func NewChecker(subject Subject, _ Coverage) *Checker {
+	c := newChecker(subject)
 	if subject.Manifest.Textures.Bone != nil {
 		c.bones, c.shifts = subject.boneUses(), c.bindShifts()
+	}
+	c.batches = c.newBatches()
+	return c
+}
+
+// newChecker returns one without batches.
+func newChecker(subject Subject) *Checker {
+	c := &Checker{Subject: subject, timings: slices.Clone(subject.Manifest.Clips), values: emptyBox()}
+	if subject.Manifest.Textures.Bone != nil {
+		c.reference = NewReference(subject.Scene) // its range covers every joint
+	} else {
+		c.reference = newReference(subject.Scene, usedJoints(subject.Scene))
+	}
+	c.extremes = sync.OnceValue(func() []partVertex { return extremeVertices(subject.Scene) })
+	c.relative, c.found.translations = c.Manifest.Textures.Position != nil && c.Manifest.Textures.Position.IsRelative(), emptyBox()
+	for i, clip := range subject.Clips {
+		c.timings[i].Start, c.timings[i].Duration = subject.Scene.Clips[clip].Start, subject.Scene.Clips[clip].Duration
+		c.truths, c.motions = append(c.truths, clipTruth{bounds: emptyBox()}), append(c.motions, NewMotion(&c.reference.clips[clip]))
 	}
 	return c
 }
@@ -73,48 +86,57 @@ func NewChecker(subject Subject, coverage Coverage) *Checker {
 // NewBlendChecker is NewChecker with full coverage.
 func NewBlendChecker(subject Subject) *Checker { return NewChecker(subject, Full) }
 
-// Check compares one overall frame.
-func (c *Checker) Check(index int, frame *vat.Frame) {
-	check, clip := c.startFrame(index)
-	check.frame, check.player = frame, newPlayback(c.Manifest, &c.Mesh, c.shifts, frame)
-	decoded := c.blends.buffer()
-	for first, end := range c.sample.in(index) {
-		for vertex, part := first, c.partOf(first); vertex < end; vertex++ {
-			for p := &c.Scene.Parts[part]; vertex >= p.Offset+p.Vertices; p = &c.Scene.Parts[part] {
-				part++
-			}
-			if position, err := check.vertex(part, vertex); c.sample.isFull() {
-				decoded.positions[vertex], decoded.errors[vertex] = position, err
-			}
-		}
+// Check compares one overall frame. CheckRun is faster.
+func (c *Checker) Check(index int, frame *vat.Frame) { c.CheckRun(index, []*vat.Frame{frame}) }
+
+// CheckRun compares consecutive frames, from an overall frame on. It does not keep them.
+func (c *Checker) CheckRun(first int, frames []*vat.Frame) {
+	last := first + len(frames) - 1
+	before, after := c.meet(first, frames[0]), c.meet(last+1, frames[len(frames)-1])
+	var players []*playback
+	for _, frame := range slices.Concat(before, frames, after) {
+		players = append(players, c.newPlayback(first-len(before)+len(players), frame))
 	}
-	if !c.sample.isFull() {
-		for k, at := range c.extremes {
-			position, _ := check.player.position(c.Scene.Parts[at.part].Offset + int(at.vertex))
-			decoded.positions[k], decoded.errors[k] = position, position.minus(check.pose.Position(int(at.part), int(at.vertex)))
-		}
-	}
-	check.checkBones(c.bones)
-	c.blends.add(clip, index, decoded)
-	c.finishFrame(check, clip)
+	c.scanFrames(first-len(before), last+len(after), first, last, players)
 }
 
-func (c *Checker) startFrame(index int) (check *frameCheck, clip int) {
-	clip = clipAt(c.timings, index)
-	timing := &c.timings[clip]
-	check = &frameCheck{
-		Subject: &c.Subject, index: index, box: &timing.Bounds, reached: emptyBox(), values: emptyBox(),
-		pose: c.reference.At(c.Clips[clip], frameTime(timing, index-timing.FirstFrame)),
+// meet returns the frame on the other side of the start of an overall frame, if it is
+// in the same clip and has come already. Otherwise it leaves its own for that one.
+func (c *Checker) meet(edge int, own *vat.Frame) []*vat.Frame {
+	if clip := clipAt(c.timings, edge); clip == len(c.timings) || c.timings[clip].FirstFrame == edge {
+		return nil
 	}
-	check.relative = c.Manifest.Textures.Position != nil && c.Manifest.Textures.Position.IsRelative()
-	if index == timing.FirstFrame { // no other call writes these
+	other, met := c.edges.Load(edge)
+	if !met {
+		other, met = c.edges.LoadOrStore(edge, own.Clone())
+	}
+	if !met {
+		return nil
+	}
+	c.edges.Delete(edge)
+	return []*vat.Frame{other.(*vat.Frame)}
+}
+
+func (c *Checker) startFrame(index int, at *instant) *frameCheck {
+	clip := clipAt(c.timings, index)
+	if index == c.timings[clip].FirstFrame { // no other call writes these
 		c.truths[clip].gap, c.truths[clip].gapSlack = c.endGap(clip)
 		c.truths[clip].endsSeen = true
 	}
-	return check, clip
+	return &frameCheck{
+		Subject: &c.Subject, clip: clip, index: index, box: &c.timings[clip].Bounds, pose: at.truth, player: at.from, rig: at.rig,
+		reached: emptyBox(), values: emptyBox(), relative: c.relative,
+	}
 }
 
-func (c *Checker) finishFrame(check *frameCheck, clip int) {
+func (c *Checker) finishFrame(check *frameCheck) {
+	c.tallyPassed(check)
+	clip, boneErr := check.clip, error(nil)
+	if check.rig != nil {
+		boneErr = c.rig.skeleton.check(check)
+	} else if check.player != nil {
+		boneErr = check.checkBones(c.bones)
+	}
 	if c.Manifest.Textures.Bone != nil {
 		check.values.addTranslations(check.pose)
 	} else if check.values.slack = check.reached.slack + packingError*(check.reached.low.taxicab()+check.reached.high.taxicab()); !check.relative {
@@ -130,7 +152,7 @@ func (c *Checker) finishFrame(check *frameCheck, clip int) {
 	c.truths[clip].worst = max(c.truths[clip].worst, check.position.worst.err)
 	c.truths[clip].bounds.merge(&check.reached)
 	c.values.merge(&check.values)
-	c.boneErr = cmp.Or(c.boneErr, check.boneErr)
+	c.boneErr = cmp.Or(c.boneErr, boneErr)
 }
 
 func (s *Subject) partOf(vertex int) int {
@@ -162,8 +184,9 @@ func (c *Checker) Report() *Report {
 	report.Share = float64(report.Checked) / float64(report.Total)
 	for _, truth := range c.truths {
 		report.ClipWorstMM = append(report.ClipWorstMM, Number(toMillimetres(truth.worst)))
+		report.ClipBlendMM = append(report.ClipBlendMM, Number(toMillimetres(truth.blend)))
 	}
-	report.Blend, report.ClipBlendMM = c.blends.report()
+	report.Blend = c.blendReport()
 	report.refute(c.claimErr, c.boneErr)
 	if c.Manifest.Rig == nil {
 		report.refute(c.checkMeasures(report.Checked == report.Total, c.budgetMargin())...)
@@ -177,7 +200,7 @@ func (c *Checker) budgetMargin() float64 {
 	if !hasBudget(c.Manifest) {
 		return 0
 	}
-	found := &c.blends.found
+	found := &c.found
 	if c.Manifest.Textures.Bone != nil {
 		between := found.translations
 		between.merge(&c.values)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/vatbake/vatbake/bake/scene"
@@ -78,7 +79,7 @@ func Describes(ctx context.Context, bake *vat.Bake, source *scene.Scene) error {
 		return err
 	}
 	c.Check(0, first)
-	if err := parallel.For(ctx, bake.Frames(), c.measure); err != nil {
+	if err := eachRun(ctx, bake.Frames(), c.measure); err != nil {
 		return err
 	}
 	report, margin := c.Report(), 0.0
@@ -90,15 +91,41 @@ func Describes(ctx context.Context, bake *vat.Bake, source *scene.Scene) error {
 	return report.Err()
 }
 
-// measure is Check without the texels.
-func (c *Checker) measure(index int) error {
-	check, clip := c.startFrame(index)
-	for p, part := range c.Scene.Parts {
-		for v := range part.Vertices {
-			check.reach(part.Offset+v, check.pose.Position(p, v))
+// eachRun visits runs of frames on every core. They are long enough to be worth
+// loading each batch for.
+func eachRun(ctx context.Context, frames int, visit func(first, last int)) error {
+	const longest, tasksACore = 48, 4
+	length := min(longest, ceilDiv(frames, tasksACore*runtime.GOMAXPROCS(0)))
+	return parallel.For(ctx, ceilDiv(frames, length), func(run int) error {
+		visit(run*length, min((run+1)*length, frames)-1)
+		return nil
+	})
+}
+
+// measure is CheckRun without the texels.
+func (c *Checker) measure(first, last int) {
+	s := &scan{Checker: c, workspace: workspaces.Get().(*workspace)}
+	defer workspaces.Put(s.workspace)
+	for ; first <= last; first += s.mostInstants() {
+		var checks []*frameCheck
+		for frame := first; frame <= min(last, first+s.mostInstants()-1); frame++ {
+			clip := clipAt(c.timings, frame)
+			truth := c.reference.At(c.Clips[clip], frameTime(&c.timings[clip], frame-c.timings[clip].FirstFrame))
+			checks = append(checks, c.startFrame(frame, &instant{truth: truth}))
+		}
+		for i := range c.batches {
+			s.load(&c.batches[i], false)
+			for _, check := range checks {
+				s.place(&s.truth.Position, check.pose)
+				check.reached.merge(new(extentOf(s.batch.count, &s.truth.Position, &zeros)))
+				check.values.merge(new(extentOf(s.batch.count, &s.truth.Position, s.base)))
+			}
+		}
+		for _, check := range checks {
+			if check.reached.slack = c.roundingIn(check.pose); c.bones != nil {
+				check.values = emptyBox()
+			}
+			c.finishFrame(check)
 		}
 	}
-	check.reached.slack = c.roundingIn(check.pose)
-	c.finishFrame(check, clip)
-	return nil
 }

@@ -92,10 +92,11 @@ const loopShare = 1e-4
 func (c *Checker) endGap(clip int) (gap, slack float64) {
 	timing := &c.timings[clip]
 	first, last := c.reference.At(c.Clips[clip], timing.Start), c.reference.At(c.Clips[clip], frameTime(timing, timing.Frames-1))
-	for part := range c.Scene.Parts {
-		for v := range c.Scene.Parts[part].Vertices {
-			gap = max(gap, first.Position(part, v).minus(last.Position(part, v)).length())
-		}
+	s := &scan{Checker: c, workspace: workspaces.Get().(*workspace)}
+	defer workspaces.Put(s.workspace)
+	for i := range c.batches {
+		s.load(&c.batches[i], false)
+		gap = max(gap, s.moves(&s.errors[0], first, last))
 	}
 	return gap, c.roundingIn(first) + c.roundingIn(last)
 }

@@ -71,20 +71,10 @@ func extremesOf(g *scene.Geometry) []int32 {
 	return slices.Compact(vertices)
 }
 
-func allVertices(s *scene.Scene) []partVertex {
-	vertices := make([]partVertex, 0, s.Vertices())
-	for p, part := range s.Parts {
-		for v := range part.Vertices {
-			vertices = append(vertices, partVertex{int32(p), int32(v)})
-		}
-	}
-	return vertices
-}
-
 // roundingIn bounds what float32 does to any position of a pose: twice the bound
 // of the extremes, which leaves room for vertices that share other joints.
 func (c *Checker) roundingIn(pose *Pose) (err float64) {
-	for _, at := range c.extremes {
+	for _, at := range c.extremes() {
 		err = max(err, pose.Vertex(int(at.part), int(at.vertex)).positionErr)
 	}
 	return 2 * err

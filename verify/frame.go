@@ -3,6 +3,7 @@ package verify
 import (
 	"math"
 
+	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 )
 
@@ -10,20 +11,27 @@ import (
 type frameCheck struct {
 	*Subject
 	frameTallies
-	index  int
-	frame  *vat.Frame
-	box    *vat.Bounds
-	pose   *Pose
-	player *playback
+	passed      [3]passed // as in screened
+	clip, index int
+	box         *vat.Bounds
+	pose        *Pose
+	player      *playback
+	rig         *rigPose // in place of player
 	// reached and values are the boxes round the true positions and offsets.
 	reached, values box
 	relative        bool
-	boneErr         error
 }
 
-// vertex compares everything stored for a vertex, and returns its position
-// and the error of that.
-func (f *frameCheck) vertex(part, vertex int) (got, off Vec) {
+// checkVertex is the obvious check of all that a frame has for a vertex.
+func (c *Checker) checkVertex(f *frameCheck, part, vertex int) {
+	if f.rig != nil {
+		c.rig.checkVertex(f, part, vertex)
+	} else {
+		f.vertex(part, vertex)
+	}
+}
+
+func (f *frameCheck) vertex(part, vertex int) {
 	source := &f.Scene.Parts[part]
 	var want Vertex
 	f.pose.pose(&want, part, vertex-source.Offset)
@@ -32,9 +40,8 @@ func (f *frameCheck) vertex(part, vertex int) (got, off Vec) {
 	f.reached.slack = max(f.reached.slack, want.positionErr)
 
 	got, allowed := f.player.position(vertex)
-	off = got.minus(want.Position)
 	allowed += want.positionErr
-	if err := off.length(); f.position.add(err, allowed) {
+	if err := got.minus(want.Position).length(); f.position.add(err, allowed) {
 		f.position.consider(observation{err, allowed, f.index, vertex, want.Position, got})
 	}
 	f.bounds.checkWithin(f.box, want.Position, allowed, f.index, vertex)
@@ -42,20 +49,19 @@ func (f *frameCheck) vertex(part, vertex int) (got, off Vec) {
 	textures := &f.Manifest.Textures
 	if textures.Normal != nil {
 		column, row := f.Mesh.cell(vertex)
-		x, y, z := f.frame.NormalXYZ(column, row)
+		x, y, z := f.player.frame.NormalXYZ(column, row)
 		if want.flat && want.Normal.dot(Vec{x, y, z}) < 0 {
 			want.Normal = want.Normal.times(-1)
 		}
 		f.direction(&f.normal, textures.Normal.Encoding, vertex, want.Normal, want.normalErr, Vec{x, y, z})
-		if textures.Normal.Spare != "" && source.Spare != nil {
-			f.checkSpare(vertex, float64(source.Spare[vertex-source.Offset]), f.frame.Spare(column, row))
+		if f.hasSpare() {
+			f.checkSpare(source, vertex)
 		}
 	}
 	if textures.Tangent != nil && source.Tangents != nil {
-		stored := vecOf(f.frame.Tangent(f.Mesh.cell(vertex)))
+		stored := vecOf(f.player.frame.Tangent(f.Mesh.cell(vertex)))
 		f.direction(&f.tangent, textures.Tangent.Encoding, vertex, want.Tangent, want.tangentErr, stored)
 	}
-	return got, off
 }
 
 func (f *frameCheck) reach(vertex int, position Vec) {
@@ -85,8 +91,16 @@ func (f *frameCheck) compare(t *tally, vertex int, want Vec, wantErr float64, st
 	}
 }
 
-func (f *frameCheck) checkSpare(vertex int, want, got float64) {
+func (s *Subject) hasSpare() bool {
+	return s.Manifest.Textures.Normal != nil && s.Manifest.Textures.Normal.Spare != ""
+}
+
+func (f *frameCheck) checkSpare(source *scene.Part, vertex int) {
+	if source.Spare == nil {
+		return
+	}
 	const allowed = byteStep/2 + 2*ulp
+	want, got := float64(source.Spare[vertex-source.Offset]), f.player.frame.Spare(f.Mesh.cell(vertex))
 	if err := math.Abs(got - want); f.spare.add(err, allowed) {
 		f.spare.consider(observation{err, allowed, f.index, vertex, Vec{X: want}, Vec{X: got}})
 	}

@@ -48,10 +48,21 @@ func matrixOf(m *[16]float64) matrix {
 	return matrix{Vec{m[0], m[1], m[2]}, Vec{m[4], m[5], m[6]}, Vec{m[8], m[9], m[10]}, Vec{m[12], m[13], m[14]}}
 }
 
-func matrixFromTRS(translation Vec, q [4]float64, scale Vec) matrix {
-	axis := Vec{q[0], q[1], q[2]}
-	rotate := func(v Vec) Vec { return v.plus(axis.cross(axis.cross(v).plus(v.times(q[3]))).times(2)) }
-	return matrix{rotate(Vec{X: scale.X}), rotate(Vec{Y: scale.Y}), rotate(Vec{Z: scale.Z}), translation}
+func matrixOfRows(m [3][4]float64) matrix {
+	column := func(i int) Vec { return Vec{m[0][i], m[1][i], m[2][i]} }
+	return matrix{column(0), column(1), column(2), column(3)}
+}
+
+func (m *matrix) rows() [3][4]float64 {
+	return [3][4]float64{{m.x.X, m.y.X, m.z.X, m.origin.X}, {m.x.Y, m.y.Y, m.z.Y, m.origin.Y}, {m.x.Z, m.y.Z, m.z.Z, m.origin.Z}}
+}
+
+func (m *matrix) setTRS(translation Vec, q *[4]float64, scale Vec) {
+	x, y, z, w := q[0], q[1], q[2], q[3]
+	m.x = Vec{w*w + x*x - y*y - z*z, 2 * (x*y + w*z), 2 * (x*z - w*y)}.times(scale.X)
+	m.y = Vec{2 * (x*y - w*z), w*w - x*x + y*y - z*z, 2 * (y*z + w*x)}.times(scale.Y)
+	m.z = Vec{2 * (x*z + w*y), 2 * (y*z - w*x), w*w - x*x - y*y + z*z}.times(scale.Z)
+	m.origin = translation
 }
 
 func (m *matrix) vector(v Vec) Vec {
@@ -59,11 +70,6 @@ func (m *matrix) vector(v Vec) Vec {
 }
 
 func (m *matrix) point(p Vec) Vec { return m.vector(p).plus(m.origin) }
-
-// after returns the transform that applies inner, then m.
-func (m *matrix) after(inner *matrix) matrix {
-	return matrix{m.vector(inner.x), m.vector(inner.y), m.vector(inner.z), m.point(inner.origin)}
-}
 
 // stretch bounds how much the matrix can lengthen a vector. By Gershgorin's
 // theorem on MᵀM it is exact when the axes are perpendicular.

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"math"
-	"sort"
 
 	"github.com/vatbake/vatbake/bake/scene"
 )
@@ -14,7 +13,14 @@ func keys(channel *scene.Channel, time float64, value []float64) (magnitude floa
 	if channel.Interpolation == scene.Step {
 		time += scene.StepSlack(time)
 	}
-	next := sort.Search(len(channel.Times), func(i int) bool { return float64(channel.Times[i]) > time })
+	next := 0
+	for end := len(channel.Times); next < end; {
+		if middle := (next + end) / 2; float64(channel.Times[middle]) > time {
+			end = middle
+		} else {
+			next = middle + 1
+		}
+	}
 	key := max(next-1, 0)
 
 	clear(value)
@@ -22,7 +28,9 @@ func keys(channel *scene.Channel, time float64, value []float64) (magnitude floa
 		largest := 0.0
 		for i, v := range channel.Values[run*channel.Width:][:channel.Width] {
 			value[i] += weight * float64(v)
-			largest = max(largest, math.Abs(float64(v)))
+			if size := math.Abs(float64(v)); size > largest {
+				largest = size
+			}
 		}
 		magnitude += largest * reach
 	}
@@ -60,8 +68,11 @@ func slerpWeights(a, b []float32, t float64) (from, to float64) {
 		cosine += float64(a[i]) * float64(b[i])
 	}
 	from, to = 1-t, t
-	if angle := math.Acos(min(math.Abs(cosine), 1)); angle > 0 {
-		from, to = math.Sin(from*angle)/math.Sin(angle), math.Sin(to*angle)/math.Sin(angle)
+	if near := math.Abs(cosine); near < 1 && t > 0 {
+		sine := math.Sqrt((1 - near) * (1 + near))
+		sin, cos := math.Sincos(t * math.Atan2(sine, near))
+		to = sin / sine
+		from = cos - near*to
 	}
 	if cosine < 0 {
 		to = -to

@@ -34,8 +34,10 @@ func (c *Checker) checkDefaultBudget(request *vat.Options) error {
 	}
 	const share = 0.001
 	rest, reached := c.reference.atRest(), emptyBox()
-	for _, at := range allVertices(c.Scene) {
-		reached.add(rest.Position(int(at.part), int(at.vertex)))
+	for p := range c.Scene.Parts {
+		for v := range c.Scene.Parts[p].Vertices {
+			reached.add(rest.Position(p, v))
+		}
 	}
 	stored := c.Manifest.Options.MaxError
 	if want := share * cmp.Or(reached.diagonal(), 1); !(math.Abs(stored-want) <= share*reached.tolerance()) {

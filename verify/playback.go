@@ -1,9 +1,12 @@
 package verify
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/texfile"
+	"github.com/vatbake/vatbake/verify/internal/lanes"
 )
 
 // meshInfluences is how many joints a vertex of a bone bake names.
@@ -34,23 +37,80 @@ func (m *Mesh) influence(vertex, k int) (element int, weight float64) {
 type playback struct {
 	mesh    *Mesh
 	shifts  []Vec // of the mesh's vertices by snapping, or nil
+	index   int   // of the frame, overall
 	frame   *vat.Frame
 	texture *vat.Texture
 	step    float64
-	bones   [][3][4]float64
+	// bones has, as linearErr, a part of what halfBoneStep allows.
+	bones     []transform
+	halfBones bool
 }
 
-func newPlayback(m *vat.Manifest, mesh *Mesh, shifts []Vec, frame *vat.Frame) *playback {
-	p := &playback{mesh: mesh, shifts: shifts, frame: frame, texture: m.Textures.Position}
-	if m.Textures.Bone != nil {
-		p.texture = m.Textures.Bone
-		p.bones = make([][3][4]float64, m.Elements)
-		for element := range p.bones {
-			p.bones[element] = frame.Bone(cellOf(m.Layout, element))
+func (c *Checker) newPlayback(index int, frame *vat.Frame) *playback {
+	m := c.Manifest
+	p := &playback{mesh: &c.Mesh, shifts: c.shifts, index: index, frame: frame, texture: cmp.Or(m.Textures.Position, m.Textures.Bone)}
+	if p.step = PositionStep(p.texture); m.Textures.Bone == nil {
+		return p
+	}
+	p.bones, p.halfBones = make([]transform, m.Elements), p.texture.Encoding == vat.F16
+	for element := range p.bones {
+		bone := &p.bones[element]
+		if bone.matrix = matrixOfRows(frame.Bone(cellOf(m.Layout, element))); p.halfBones {
+			stretch := max(bone.matrix.stretch(), leastStretch)
+			bone.linearErr = 2 * halfStep * math.Abs(bone.x.dot(bone.y.cross(bone.z))) / (stretch * stretch)
 		}
 	}
-	p.step = PositionStep(p.texture)
 	return p
+}
+
+// decode sets a batch's positions, without the mesh's if the texture is relative.
+func (p *playback) decode(out, mesh *lanes.Surface, b *batch) {
+	switch {
+	case p.halfBones:
+		b.played.Pose(out, mesh, jointsOf(p.bones), false)
+	case p.bones != nil:
+		b.played.Place(&out.Position, &mesh.Position, jointsOf(p.bones))
+	}
+	for _, run := range b.runs {
+		switch p.texture.Encoding {
+		case vat.F16, vat.F32, vat.Unorm16, vat.Unorm8:
+			run.decode(&out.Position, p.frame.Texels(vat.RolePosition), p.texture.Bias, p.texture.Scale)
+		default:
+			run.each(&out.Position, p.frame.Position)
+		}
+	}
+	out.Position.Pad(b.count)
+}
+
+func (p *playback) decodeDirections(out *lanes.Vectors, b *batch, role vat.Role, encoding vat.Encoding) {
+	for _, run := range b.runs {
+		switch {
+		case encoding == vat.F16:
+			run.decode(out, p.frame.Texels(role), &[3]float64{}, &[3]float64{1, 1, 1})
+		case encoding == vat.XYZ8:
+			run.decode(out, p.frame.Texels(role), &[3]float64{-1, -1, -1}, &[3]float64{2, 2, 2})
+		case role == vat.RoleNormal:
+			run.each(out, p.frame.Normal)
+		default:
+			run.each(out, p.frame.Tangent)
+		}
+	}
+	out.Pad(b.count)
+}
+
+// decode is for encodings that have x, y and z in the first three channels.
+func (r texelRun) decode(out *lanes.Vectors, rows *texfile.Rows, bias, scale *[3]float64) {
+	for axis, lane := range [...]*lanes.Lane{&out.X, &out.Y, &out.Z} {
+		data, step := rows.Samples(r.column, r.row, axis)
+		lanes.Decode(lane[r.lane:][:r.count], lanes.Samples{Data: data, Step: step, Type: rows.Sample, BigEndian: rows.BigEndian}, bias[axis], scale[axis])
+	}
+}
+
+func (r texelRun) each(out *lanes.Vectors, decode func(column, row int) [3]float64) {
+	for i := range r.count {
+		v := decode(r.column+i, r.row)
+		out.X[r.lane+i], out.Y[r.lane+i], out.Z[r.lane+i] = v[0], v[1], v[2]
+	}
 }
 
 // position returns a vertex, and how far storing it may rightly have moved it.
@@ -74,19 +134,19 @@ func (p *playback) skin(vertex int, bound Vec) (position Vec, allowed float64) {
 		if weight == 0 {
 			continue
 		}
-		var moved, rounding [3]float64
-		for axis, row := range &p.bones[element] {
+		var rounding [3]float64
+		bone := &p.bones[element]
+		for axis, row := range bone.rows() {
 			linear := Vec{row[0], row[1], row[2]}
-			moved[axis] = linear.dot(bound) + row[3]
 			rounding[axis] = ulp * (linear.abs().dot(bound.abs()) + math.Abs(row[3]))
-			if p.texture.Encoding == vat.F16 {
+			if p.halfBones {
 				rounding[axis] += halfBoneStep(linear, bound)
 			}
 			if p.shifts != nil {
 				rounding[axis] += math.Abs(linear.dot(p.shifts[vertex]))
 			}
 		}
-		position = position.plus(vecOf(moved).times(weight))
+		position = position.plus(bone.point(bound).times(weight))
 		allowed += weight * vecOf(rounding).length()
 	}
 	return position, allowed + p.step

@@ -19,10 +19,23 @@ type Reference struct {
 	place []int // of each of the scene's nodes in order, or -1
 	// clips are the scene's, with only the channels of those nodes.
 	clips []scene.Clip
+	// The palette has the joints of each skin once, and the matrix of each rigid part.
+	firstJoint []int // of each part
+	binds      []bind
+	still      []nodeState // unanimated, by their place
+}
+
+// bind takes a part's geometry to the space of a node.
+type bind struct {
+	transform
+	place int // or -1 for a joint that is left out
 }
 
 // NewReference prepares the reference for a scene.
-func NewReference(s *scene.Scene) *Reference {
+func NewReference(s *scene.Scene) *Reference { return newReference(s, nil) }
+
+// newReference leaves out the joints of each skin that are not marked, if any are.
+func newReference(s *scene.Scene, used [][]bool) *Reference {
 	r := &Reference{scene: s, place: slices.Repeat([]int{-1}, len(s.Nodes)), clips: slices.Clone(s.Clips)}
 	var visit func(node int)
 	visit = func(node int) {
@@ -31,31 +44,62 @@ func NewReference(s *scene.Scene) *Reference {
 			r.place[node], r.order = len(r.order), append(r.order, node)
 		}
 	}
-	visited := make([]bool, len(s.Skins))
+	add := func(node int, matrix *[16]float64) {
+		visit(node)
+		r.binds = append(r.binds, bind{exactly(matrixOf(matrix)), r.place[node]})
+	}
+	firsts := map[int]int{} // by skin
 	for _, part := range s.Parts {
-		if visit(part.Node); part.Skin >= 0 && !visited[part.Skin] {
-			visited[part.Skin] = true
-			for _, joint := range s.Skins[part.Skin].Joints {
-				visit(joint)
+		visit(part.Node)
+		if _, known := firsts[part.Skin]; part.Skin < 0 {
+			firsts[part.Skin] = len(r.binds)
+			add(part.Node, &part.Placement)
+		} else if !known {
+			firsts[part.Skin] = len(r.binds)
+			for j, node := range s.Skins[part.Skin].Joints {
+				if used == nil || used[part.Skin][j] {
+					add(node, &s.Skins[part.Skin].InverseBind[j])
+				} else {
+					r.binds = append(r.binds, bind{place: -1})
+				}
 			}
 		}
+		r.firstJoint = append(r.firstJoint, firsts[part.Skin])
 	}
 	for i, clip := range r.clips {
 		r.clips[i].Channels = slices.DeleteFunc(slices.Clone(clip.Channels), func(c scene.Channel) bool { return r.place[c.Node] < 0 })
 	}
+	for _, index := range r.order {
+		node := &s.Nodes[index]
+		r.still = append(r.still, nodeState{translation: vecOf(node.Translation), rotation: node.Rotation, scale: vecOf(node.Scale), weights: node.Weights})
+	}
 	return r
+}
+
+// usedJoints marks the joints of each skin that move a vertex.
+func usedJoints(s *scene.Scene) [][]bool {
+	used := make([][]bool, len(s.Skins))
+	for i, skin := range s.Skins {
+		used[i] = make([]bool, len(skin.Joints))
+	}
+	for _, part := range s.Parts {
+		for i := 0; part.Skin >= 0 && i < len(part.Joints); i++ {
+			if part.Weights[i] != 0 {
+				used[part.Skin][part.Joints[i]] = true
+			}
+		}
+	}
+	return used
 }
 
 // Pose is a scene at one moment.
 type Pose struct {
-	scene *scene.Scene
-	// joints has, for each part, its skin's matrices or its one rigid matrix.
-	joints [][]transform
-	// palette has each of those lists once.
-	palette [][]transform
-	place   []int
-	nodes   []nodeState // by their place
-	world   []transform // likewise
+	scene      *scene.Scene
+	palette    []transform
+	firstJoint []int // of each part, in the palette
+	place      []int
+	nodes      []nodeState // by their place
+	world      []transform // likewise
 }
 
 // nodeState is a node's properties at one moment, with bounds on the error that
@@ -69,55 +113,43 @@ type nodeState struct {
 }
 
 // At poses the scene at a source time of one of its clips.
-func (r *Reference) At(clip int, time float64) *Pose {
-	nodes := r.unanimated()
+func (r *Reference) At(clip int, time float64) *Pose { return r.poseAt(new(Pose), clip, time, true) }
+
+// poseAt reuses a pose's memory. Without bounds, it leaves out what float32 may do.
+func (r *Reference) poseAt(p *Pose, clip int, time float64, bounds bool) *Pose {
+	p.nodes = append(p.nodes[:0], r.still...)
 	for i := range r.clips[clip].Channels {
 		channel := &r.clips[clip].Channels[i]
-		nodes[r.place[channel.Node]].animate(channel, time)
+		p.nodes[r.place[channel.Node]].animate(channel, time)
 	}
-	return r.pose(nodes)
+	return r.pose(p, bounds)
 }
 
-func (r *Reference) unanimated() []nodeState {
-	nodes := make([]nodeState, len(r.order))
+// pose walks down from the roots, given the pose's nodes.
+func (r *Reference) pose(p *Pose, bounds bool) *Pose {
+	p.scene, p.place, p.firstJoint = r.scene, r.place, r.firstJoint
+	p.world, p.palette = slices.Grow(p.world[:0], len(r.order))[:len(r.order)], slices.Grow(p.palette[:0], len(r.binds))[:len(r.binds)]
+	var local transform
 	for i, index := range r.order {
 		node := &r.scene.Nodes[index]
-		nodes[i] = nodeState{translation: vecOf(node.Translation), rotation: node.Rotation, scale: vecOf(node.Scale), weights: node.Weights}
-	}
-	return nodes
-}
-
-// pose is the Go twin of pose.wgsl.
-func (r *Reference) pose(nodes []nodeState) *Pose {
-	s, world := r.scene, make([]transform, len(nodes))
-	for i, index := range r.order {
-		world[i] = nodes[i].local(s.Nodes[index].Matrix)
-		if parent := s.Nodes[index].Parent; parent >= 0 {
-			world[i] = world[r.place[parent]].after(world[i])
-		}
-	}
-
-	pose := &Pose{scene: s, place: r.place, nodes: nodes, world: world, joints: make([][]transform, len(s.Parts))}
-	skins := map[int][]transform{}
-	for i := range s.Parts {
-		part := &s.Parts[i]
-		if pose.joints[i] = skins[part.Skin]; pose.joints[i] != nil {
-			continue
-		}
-		if part.Skin < 0 {
-			pose.joints[i] = []transform{world[r.place[part.Node]].after(exactly(matrixOf(&part.Placement)))}
+		if p.nodes[i].local(&local, node.Matrix, bounds); node.Parent < 0 {
+			p.world[i] = local
 		} else {
-			skin := &s.Skins[part.Skin]
-			pose.joints[i] = make([]transform, len(skin.Joints))
-			for j, node := range skin.Joints {
-				pose.joints[i][j] = world[r.place[node]].after(exactly(matrixOf(&skin.InverseBind[j])))
-			}
-			skins[part.Skin] = pose.joints[i]
+			p.world[i].compose(&p.world[r.place[node.Parent]], &local, bounds)
 		}
-		pose.palette = append(pose.palette, pose.joints[i])
 	}
-	return pose
+	for i := range r.binds {
+		if bind := &r.binds[i]; bind.place >= 0 {
+			p.palette[i].compose(&p.world[bind.place], &bind.transform, bounds)
+		}
+	}
+	return p
 }
+
+// joints returns the palette from a part's first joint on. A rigid part has just one.
+func (p *Pose) joints(part int) []transform { return p.palette[p.firstJoint[part]:] }
+
+func (p *Pose) weights(node int) []float64 { return p.nodes[p.place[node]].weights }
 
 func (n *nodeState) animate(channel *scene.Channel, time float64) {
 	if channel.Path == scene.Weights {
@@ -144,14 +176,16 @@ func (n *nodeState) animate(channel *scene.Channel, time float64) {
 	}
 }
 
-func (n *nodeState) local(fixed *[16]float64) transform {
+func (n *nodeState) local(out *transform, fixed *[16]float64, bounds bool) {
 	if fixed != nil {
-		return exactly(matrixOf(fixed))
+		*out = exactly(matrixOf(fixed))
+		return
 	}
-	local := exactly(matrixFromTRS(n.translation, n.rotation, n.scale))
-	local.linearErr += n.rotationErr*local.stretch + n.scaleErr
-	local.originErr += n.translationErr
-	return local
+	if out.setTRS(n.translation, &n.rotation, n.scale); bounds {
+		out.stretch = max(math.Abs(n.scale.X), math.Abs(n.scale.Y), math.Abs(n.scale.Z))
+		out.linearErr = (linkError+n.rotationErr)*out.stretch + n.scaleErr
+		out.originErr = linkError*n.translation.length() + n.translationErr
+	}
 }
 
 // Weights returns the morph weights of a node that draws a part.
@@ -160,8 +194,5 @@ func (p *Pose) Weights(node int) []float64 { return p.nodes[p.place[node]].weigh
 // Joint returns the three rows of the matrix that takes a part's geometry to
 // world space through one joint of its skin. A rigid part has only joint 0.
 func (p *Pose) Joint(part, joint int) [3][4]float64 {
-	m := &p.joints[part][joint].matrix
-	return [3][4]float64{
-		{m.x.X, m.y.X, m.z.X, m.origin.X}, {m.x.Y, m.y.Y, m.z.Y, m.origin.Y}, {m.x.Z, m.y.Z, m.z.Z, m.origin.Z},
-	}
+	return p.joints(part)[joint].rows()
 }

@@ -67,8 +67,7 @@ func (l Location) String() string {
 }
 
 // Blend tells how far a player's blend of two frames is from the true
-// motion. It fails a check only by exceeding the bake's own budget. A sampled check
-// follows just the outermost vertices of each joint, which nearly always have the worst.
+// motion. It fails a check only by exceeding the bake's own budget.
 type Blend struct {
 	WorstMM Number  `json:"worstMm"`
 	Time    float64 `json:"time"` // in the source; the frame is the one before

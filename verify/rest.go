@@ -7,19 +7,18 @@ import (
 
 // atRest returns the unanimated pose, with each scale of 0 taken as 1.
 func (r *Reference) atRest() *Pose {
-	nodes := r.unanimated()
+	nodes := slices.Clone(r.still)
 	for i := range nodes {
 		scale := &nodes[i].scale
 		*scale = Vec{cmp.Or(scale.X, 1), cmp.Or(scale.Y, 1), cmp.Or(scale.Z, 1)}
 	}
-	return r.pose(nodes)
+	return r.pose(&Pose{nodes: nodes}, true)
 }
 
 // unmoved returns the pose with each part in its own space.
 func (p *Pose) unmoved() *Pose {
-	unmoved, longest := *p, slices.MaxFunc(p.palette, func(a, b []transform) int { return len(a) - len(b) })
-	identities := slices.Repeat([]transform{exactly(matrix{x: Vec{X: 1}, y: Vec{Y: 1}, z: Vec{Z: 1}})}, len(longest))
-	unmoved.joints = slices.Repeat([][]transform{identities}, len(p.joints))
+	unmoved := *p
+	unmoved.palette = slices.Repeat([]transform{exactly(matrix{x: Vec{X: 1}, y: Vec{Y: 1}, z: Vec{Z: 1}})}, len(p.palette))
 	return &unmoved
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
-	"github.com/vatbake/vatbake/internal/parallel"
 )
 
 // rigChecker plays a rig bake as a player would, and compares it with the reference.
@@ -51,10 +50,11 @@ func Rig(ctx context.Context, bake *vat.Bake, source *scene.Scene, request *vat.
 		return nil, err
 	}
 	var done atomic.Int64
-	err = parallel.For(ctx, bake.Frames(), func(frame int) error {
-		c.check(frame)
-		progress(int(done.Add(1)))
-		return nil
+	err = eachRun(ctx, bake.Frames(), func(first, last int) {
+		c.scanFrames(first, min(last+1, bake.Frames()-1), first, last, nil)
+		for range last + 1 - first {
+			progress(int(done.Add(1)))
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func describesRig(bake *vat.Bake, source *scene.Scene) error {
 		return err
 	}
 	for _, clip := range bake.Clips {
-		c.check(clip.FirstFrame)
+		c.scanFrames(clip.FirstFrame, clip.FirstFrame, clip.FirstFrame, clip.FirstFrame, nil)
 	}
 	return c.report().Err()
 }
@@ -81,7 +81,7 @@ func newRigChecker(bake *vat.Bake, source *scene.Scene, request *vat.Options) (_
 	if err != nil {
 		return nil, err
 	}
-	c := &rigChecker{Checker: NewChecker(subject, Full)}
+	c := &rigChecker{Checker: newChecker(subject)}
 	if err := cmp.Or(c.checkClaims(&bake.Manifest, request, mesh), checkPromise(&bake.Manifest)); err != nil {
 		return nil, fault.Check.Wrap(err)
 	}
@@ -91,7 +91,8 @@ func newRigChecker(bake *vat.Bake, source *scene.Scene, request *vat.Options) (_
 	if err := c.readVertices(mesh); err != nil {
 		return nil, fault.Check.Wrap(err)
 	}
-	c.claimErr = c.checkReach()
+	c.rig, c.claimErr = c, c.checkReach()
+	c.batches = c.newBatches()
 	c.skeleton, err = newSkeletonCheck(c)
 	return c, fault.Check.Wrap(err)
 }
@@ -130,67 +131,22 @@ func (c *rigChecker) readVertices(mesh *scene.Mesh) error {
 	return nil
 }
 
-// rigPose is a stored pose, in the check's own types.
-type rigPose struct {
-	*vat.RigPose
-	joints []matrix
-}
-
-func (c *rigChecker) played(at vat.RigCursor) *rigPose {
-	pose := &rigPose{RigPose: c.reader.Pose(at)}
-	pose.joints = make([]matrix, len(pose.Joints))
-	for j, m := range pose.Joints {
-		column := func(i int) Vec { return Vec{m[0][i], m[1][i], m[2][i]} }
-		pose.joints[j] = matrix{column(0), column(1), column(2), column(3)}
-	}
-	return pose
-}
-
-func (p *rigPose) position(v *rigVertex) (position Vec) {
-	bound := v.position
-	for i := range v.Morphs {
-		bound = bound.plus(vecOf(v.Morphs[i].Position).times(p.Weights[v.Morphs[i].Slot]))
-	}
-	for _, influence := range v.Influences {
-		joint := &p.joints[influence.Joint]
-		position = position.plus(joint.vector(bound).plus(joint.origin).times(influence.Weight))
-	}
-	return position
-}
-
-// check compares one overall frame, and the time up to the next.
-func (c *rigChecker) check(frame int) {
-	clip := clipAt(c.timings, frame)
+// between returns the time from one frame to the next, and where in it the first is checked.
+func (c *rigChecker) between(clip, frame, next int) (between interval, opens float64) {
 	timing := &c.timings[clip]
-	next := min(frame+1, timing.FirstFrame+timing.Frames-1)
 	timeOf := func(frame int) float64 {
 		if frame == timing.FirstFrame+timing.Frames-1 {
 			return timing.Start + timing.Duration // which float32 has rounded
 		}
 		return timing.Start + c.reader.Times[frame]
 	}
-	between := c.blends.motions[clip].between(timeOf(frame), timeOf(next))
+	between = c.motions[clip].between(timeOf(frame), timeOf(next))
 	// A jump is stored a few microseconds before it happens, and holds from there on.
-	time := between.from
-	for len(between.pieces) > 0 && between.pieces[0].jump {
-		time, between.pieces = between.pieces[0].end, between.pieces[1:]
-	}
-	errors := c.checkFrame(clip, frame, time, c.played(vat.RigCursor{Frame: frame, Next: next, Blend: between.mix(time)}))
-	if between.to == between.from {
-		return
+	for opens = between.from; len(between.pieces) > 0 && between.pieces[0].jump; between.pieces = between.pieces[1:] {
+		opens = between.pieces[0].end
 	}
 	between.cutInTheMiddle()
-	search := c.blends.newSearch(clip, frame, between)
-	search.played = func(mix float64) func(int) Vec {
-		pose := c.played(vat.RigCursor{Frame: frame, Next: next, Blend: mix})
-		return func(k int) Vec { return pose.position(&c.vertices[k]) }
-	}
-	search.bounds = &timing.Bounds
-	search.run(errors, nil)
-	c.blends.merge(clip, search)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.total.bounds.merge(&search.outside)
+	return between, opens
 }
 
 // cutInTheMiddle is for a blend of quaternions, which is first behind a steady turn
@@ -206,42 +162,32 @@ func (i *interval) cutInTheMiddle() {
 	}
 }
 
-// checkFrame returns the error of each position.
-func (c *rigChecker) checkFrame(clip, frame int, time float64, played *rigPose) []Vec {
-	check := &frameCheck{Subject: &c.Subject, index: frame, box: &c.timings[clip].Bounds, reached: emptyBox(), values: emptyBox()}
-	check.pose = c.reference.At(c.Clips[clip], time)
-	errors, allowed := make([]Vec, len(c.vertices)), c.Manifest.Rig.MaxError
-	var want Vertex
-	for p := range c.Scene.Parts {
-		part := &c.Scene.Parts[p]
-		for v := range part.Vertices {
-			vertex := part.Offset + v
-			check.pose.pose(&want, p, v)
-			got := played.position(&c.vertices[vertex])
-			errors[vertex] = got.minus(want.Position)
-			if err := errors[vertex].length(); check.position.add(err, allowed) {
-				check.position.consider(observation{err, allowed, frame, vertex, want.Position, got})
-			}
-			check.bounds.checkWithin(check.box, want.Position, 0, frame, vertex)
-			if part.HasNormals || part.Tangents != nil {
-				c.checkDirections(check, played, part, vertex, &want)
-			}
-		}
+func (c *rigChecker) checkVertex(check *frameCheck, p, vertex int) {
+	part, allowed := &c.Scene.Parts[p], c.Manifest.Rig.MaxError
+	want, got := check.pose.Vertex(p, vertex-part.Offset), check.rig.position(&c.vertices[vertex])
+	if err := got.minus(want.Position).length(); check.position.add(err, allowed) {
+		check.position.consider(observation{err, allowed, check.index, vertex, want.Position, got})
 	}
-	check.boneErr = c.skeleton.check(played, check.pose)
-	if check.boneErr != nil {
-		check.boneErr = fmt.Errorf("in frame %d of clip %q, %w", frame-c.timings[clip].FirstFrame, c.timings[clip].Name, check.boneErr)
+	check.bounds.checkWithin(check.box, want.Position, 0, check.index, vertex)
+	c.checkDirections(check, check.rig, part, vertex, &want)
+}
+
+// meshStep is what storing does to a direction of the mesh.
+func (c *rigChecker) meshStep() float64 {
+	if c.Manifest.Options.Compact() {
+		return compactDirectionErr
 	}
-	c.finishFrame(check, clip)
-	return errors
+	return normalisingError
+}
+
+// leastStep is no more than checkDirections allows any direction, unless morphs double its length.
+func (c *rigChecker) leastStep(role vat.Role) float64 {
+	return rigTurnStep*(1+flagValue(role == vat.RoleNormal)) + c.meshStep()/2
 }
 
 func (c *rigChecker) checkDirections(check *frameCheck, played *rigPose, part *scene.Part, vertex int, want *Vertex) {
 	stored := &c.vertices[vertex]
-	normal, tangent, morphErr := stored.normal, stored.tangent, normalisingError
-	if c.Manifest.Options.Compact() {
-		morphErr = compactDirectionErr
-	}
+	normal, tangent, morphErr := stored.normal, stored.tangent, c.meshStep()
 	for i := range stored.Morphs {
 		morph, weight := &stored.Morphs[i], played.Weights[stored.Morphs[i].Slot]
 		normal, tangent = normal.plus(vecOf(morph.Normal).times(weight)), tangent.plus(vecOf(morph.Tangent).times(weight))
@@ -251,7 +197,7 @@ func (c *rigChecker) checkDirections(check *frameCheck, played *rigPose, part *s
 	for _, influence := range stored.Influences {
 		joint, weight := &played.joints[influence.Joint], influence.Weight
 		skin.x, skin.y, skin.z = skin.x.plus(joint.x.times(weight)), skin.y.plus(joint.y.times(weight)), skin.z.plus(joint.z.times(weight))
-		skin.linearErr += rigTurnStep * weight * c.gains[influence.Joint]
+		skin.linearErr += weight * joint.linearErr
 	}
 	skin.stretch = skin.matrix.stretch() + skin.linearErr
 	if part.HasNormals {
@@ -276,9 +222,7 @@ func (c *rigChecker) report() *Report {
 		report.refute(fmt.Errorf("rig.maxError promises %.6g mm, and after %s it is off by %.6g mm", promise, report.Blend.Location, worst))
 	}
 	for clip := range c.truths {
-		truth := &c.truths[clip]
-		truth.gap, truth.gapSlack = c.endGap(clip)
-		report.refute(checkLoop(&c.Manifest.Clips[clip], truth))
+		report.refute(checkLoop(&c.Manifest.Clips[clip], &c.truths[clip]))
 	}
 	return report
 }

@@ -31,7 +31,7 @@ func (c *rigChecker) checkReach() (wrong error) {
 		for frame := clip.FirstFrame; frame < clip.FirstFrame+clip.Frames; frame++ {
 			pose := c.played(vat.RigCursor{Frame: frame, Next: frame})
 			for j := range joints {
-				if gains[j] = max(gains[j], pose.joints[j].stretch()); radii[j] >= 0 {
+				if gains[j] = max(gains[j], pose.joints[j].matrix.stretch()); radii[j] >= 0 {
 					places.add(pose.joints[j].point(vecOf(joints[j].Pivot)))
 				}
 			}
@@ -129,7 +129,15 @@ func (c *rigChecker) animatedNodes() (keyed, moving []bool) {
 	return keyed, moving
 }
 
-func (s *skeletonCheck) check(played *rigPose, truth *Pose) error {
+func (s *skeletonCheck) check(f *frameCheck) error {
+	if err := s.compare(f.rig, f.pose); err != nil {
+		at := s.locate(f.index, 0)
+		return fmt.Errorf("in frame %d of clip %q, %w", at.Frame, at.Clip, err)
+	}
+	return nil
+}
+
+func (s *skeletonCheck) compare(played *rigPose, truth *Pose) error {
 	flipped := s.flipped(truth)
 	for j, joint := range s.reader.Joints {
 		if s.nodes[j] < 0 {
@@ -139,7 +147,7 @@ func (s *skeletonCheck) check(played *rigPose, truth *Pose) error {
 		hinge, lever := stored.point(vecOf(joint.Hinge)), vecOf(joint.Hinge).minus(vecOf(joint.Pivot)).length()
 		allowed := s.Manifest.Rig.MaxError + s.gains[j]*(rigTurnStep*lever+2*ulp*vecOf(joint.Hinge).taxicab()) + world.originErr
 		// Where the way to the mesh's space is flat, the node's origin is not in that space.
-		hasOrigin := lever > 0 || isSimilar(stored)
+		hasOrigin := lever > 0 || isSimilar(&stored.matrix)
 		if off := hinge.minus(world.origin).length(); hasOrigin && !(off <= allowed) {
 			return fmt.Errorf("the hinge of joint %d is %.4g mm from its node", j, toMillimetres(off))
 		}
@@ -184,7 +192,9 @@ func (s *skeletonCheck) turnsAlike(j int, rotation [4]float64, world *matrix) bo
 	if !isSimilar(world) || !isSimilar(firstWorld) {
 		return true
 	}
-	first, now := matrixFromTRS(Vec{}, s.first.Rotations[j], Vec{1, 1, 1}), matrixFromTRS(Vec{}, rotation, Vec{1, 1, 1})
+	var first, now matrix
+	first.setTRS(Vec{}, &s.first.Rotations[j], Vec{1, 1, 1})
+	now.setTRS(Vec{}, &rotation, Vec{1, 1, 1})
 	turn := func(from, to *matrix, v Vec) Vec {
 		turned := to.vector(Vec{from.x.dot(v), from.y.dot(v), from.z.dot(v)})
 		return turned.times(1 / turned.length())

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"iter"
 	"math/rand/v2"
 
 	"github.com/vatbake/vatbake/fault"
@@ -12,12 +11,12 @@ type Coverage string
 
 // The coverages. The zero Coverage is Auto.
 const (
-	Auto Coverage = "auto" // everything up to AutoLimit, and a sample above it
+	Auto Coverage = "auto" // all of a mesh bake, and a sample of particles above AutoLimit
 	Full Coverage = "full"
 	Off  Coverage = "off"
 )
 
-// AutoLimit is the most vertex-frames that Auto checks in full.
+// AutoLimit is the most particle-frames that Auto checks in full.
 const AutoLimit = 2_000_000
 
 // Validate refuses a coverage that is none of the above.
@@ -68,34 +67,6 @@ func (s sample) next(vertex int) int {
 		vertex -= s.vertices
 	}
 	return vertex
-}
-
-// runSample picks runs of neighbouring vertices, which share cache lines.
-type runSample struct {
-	runs             sample
-	vertices, length int
-}
-
-func newRunSample(coverage Coverage, vertices, frames int) runSample {
-	if coverage == Full || vertices*frames <= AutoLimit {
-		return runSample{sampleOf(1, frames, frames), vertices, vertices}
-	}
-	const longest = 16
-	length := min(longest, ceilDiv(AutoLimit, frames))
-	runs := ceilDiv(vertices, length)
-	return runSample{sampleOf(runs, frames, ceilDiv(AutoLimit*runs, vertices)), vertices, length}
-}
-
-func (s runSample) isFull() bool { return s.length == s.vertices && s.runs.vertices == 1 }
-
-// in yields the first and end vertex of each of a frame's runs.
-func (s runSample) in(frame int) iter.Seq2[int, int] {
-	return func(yield func(first, end int) bool) {
-		run := s.runs.first(frame)
-		for i := 0; i < s.runs.perFrame && yield(run*s.length, min((run+1)*s.length, s.vertices)); i++ {
-			run = s.runs.next(run)
-		}
-	}
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

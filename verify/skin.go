@@ -20,7 +20,7 @@ type Vertex struct {
 
 // Position returns where one vertex of a part is. It is cheaper than Vertex.
 func (p *Pose) Position(part, vertex int) Vec {
-	source, joints, bound := &p.scene.Parts[part], p.joints[part], p.Morphed(part, vertex)
+	source, joints, bound := &p.scene.Parts[part], p.joints(part), p.Morphed(part, vertex)
 	if source.Skin < 0 {
 		return joints[0].point(bound)
 	}
@@ -82,7 +82,7 @@ func (p *Pose) pose(posed *Vertex, part, vertex int) {
 
 // blendJoints sets sum to the weighted sum of a vertex's joint matrices.
 func (p *Pose) blendJoints(sum *transform, part, vertex int) {
-	geometry, joints := p.scene.Parts[part].Geometry, p.joints[part]
+	geometry, joints := p.scene.Parts[part].Geometry, p.joints(part)
 	if p.scene.Parts[part].Skin < 0 {
 		*sum = joints[0]
 		return

@@ -88,9 +88,11 @@ func storedMesh(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Re
 		return nil, err
 	}
 	frameDone := options.frameCounter(source.Vertices(), bake.Frames())
-	err = eachFrame(ctx, bake, func(index int, frame *vat.Frame) {
-		checker.Check(index, frame)
-		frameDone()
+	err = readRuns(ctx, bake, func(first int, frames []*vat.Frame) {
+		checker.CheckRun(first, frames)
+		for range frames {
+			frameDone()
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -113,16 +115,24 @@ func newStoredChecker(bake *vat.Bake, source *scene.Scene) (*Checker, error) {
 	return checker, fault.Check.Wrap(checker.checkClaims(&bake.Manifest, requestOf(&bake.Manifest), mesh))
 }
 
-// eachFrame reads pages side by side, and visits frames on every core.
-func eachFrame(ctx context.Context, bake *vat.Bake, visit func(index int, frame *vat.Frame)) error {
+// readRuns reads pages side by side, and visits runs of their frames on every core.
+func readRuns(ctx context.Context, bake *vat.Bake, visit func(first int, frames []*vat.Frame)) error {
+	const runBytes, longest = 12 << 20, 48
+	length := min(max(int(runBytes*int64(bake.Frames())/bake.TextureBytes()), 1), longest)
 	var visits errgroup.Group
 	visits.SetLimit(runtime.GOMAXPROCS(0))
 	err := parallel.For(ctx, bake.Layout.Pages(bake.Frames()), func(page int) error {
+		var run []*vat.Frame
+		end := min((page+1)*bake.Layout.FramesPerPage, bake.Frames())
 		return framesOfPage(bake, page, func(index int, frame *vat.Frame) error {
-			visits.Go(func() error {
-				visit(index, frame)
-				return nil
-			})
+			if run = append(run, frame); len(run) == length || index == end-1 {
+				frames := run
+				visits.Go(func() error {
+					visit(index+1-len(frames), frames)
+					return nil
+				})
+				run = nil
+			}
 			return ctx.Err()
 		})
 	})

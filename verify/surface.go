@@ -113,7 +113,7 @@ func (p *partCheck) checkPaint() error {
 // sides tells which way the part faces at rest: that of most vertices' heaviest
 // joints. Where those are flat, either will do.
 func (p *partCheck) sides() (upright, mirrored bool) {
-	part, joints := &p.pose.scene.Parts[p.index], p.pose.joints[p.index]
+	part, joints := &p.pose.scene.Parts[p.index], p.pose.joints(p.index)
 	var inverted, flat int
 	for v := range part.Vertices {
 		joint := &joints[0]

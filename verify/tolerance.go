@@ -59,14 +59,13 @@ func exactly(m matrix) transform {
 	return transform{m, stretch, linkError * stretch, linkError * m.origin.length()}
 }
 
-// after applies inner, then t. Errors add up to first order.
-func (t *transform) after(inner transform) transform {
-	product := t.matrix.after(&inner.matrix)
-	return transform{
-		matrix:    product,
-		stretch:   product.stretch(),
-		linearErr: t.linearErr*inner.stretch + t.stretch*inner.linearErr,
-		originErr: t.originErr + t.linearErr*inner.origin.length() + t.stretch*inner.originErr + ulp*product.origin.length(),
+// compose sets t to inner, then outer. Errors add up to first order.
+func (t *transform) compose(outer, inner *transform, bounds bool) {
+	t.x, t.y, t.z, t.origin = outer.vector(inner.x), outer.vector(inner.y), outer.vector(inner.z), outer.vector(inner.origin).plus(outer.origin)
+	if bounds {
+		t.stretch = t.matrix.stretch()
+		t.linearErr = outer.linearErr*inner.stretch + outer.stretch*inner.linearErr
+		t.originErr = outer.originErr + outer.linearErr*inner.origin.length() + outer.stretch*inner.originErr + ulp*t.origin.length()
 	}
 }
 

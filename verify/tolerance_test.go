@@ -55,23 +55,20 @@ func TestNaNNeverPasses(t *testing.T) {
 	}
 }
 
-func TestSampleTouchesEveryVertexAndFrame(t *testing.T) {
+func TestSampleTouchesEveryParticleAndFrame(t *testing.T) {
 	for _, size := range [][2]int{{1000, 2000}, {1000, 2001}, {131072, 1024}, {5_000_000, 3}, {6, 3_000_000}, {1, 2_000_001}} {
-		vertices, frames := size[0], size[1]
-		s, lastFrame, checked := newRunSample(Auto, vertices, frames), make([]int, vertices), 0
+		count, frames := size[0], size[1]
+		s, lastFrame := newSample(Auto, count, frames), make([]int, count)
 		for frame := range frames {
-			for first, end := range s.in(frame) {
-				for vertex := first; vertex < end; vertex++ {
-					if lastFrame[vertex] == frame+1 {
-						t.Fatalf("%v: vertex %d comes twice in frame %d", size, vertex, frame)
-					}
-					lastFrame[vertex] = frame + 1
-					checked++
+			for i, particle := 0, s.first(frame); i < s.perFrame; i, particle = i+1, s.next(particle) {
+				if lastFrame[particle] == frame+1 {
+					t.Fatalf("%v: particle %d comes twice in frame %d", size, particle, frame)
 				}
+				lastFrame[particle] = frame + 1
 			}
 		}
-		if slices.Contains(lastFrame, 0) || s.runs.perFrame < 1 || checked < AutoLimit || checked > max(AutoLimit, vertices)+(s.length+1)*frames {
-			t.Errorf("%v: %d checked, %d runs a frame", size, checked, s.runs.perFrame)
+		if checked := s.perFrame * frames; slices.Contains(lastFrame, 0) || checked < AutoLimit || checked > max(AutoLimit, count)+frames {
+			t.Errorf("%v: %d checked", size, checked)
 		}
 	}
 }

@@ -151,6 +151,17 @@ func direction(encoding Encoding, rows *texfile.Rows, column, row int) (x, y, z 
 	return math.NaN(), y, z
 }
 
+// Texels returns the frame's rows of the position, normal or tangent texture.
+func (f *Frame) Texels(role Role) *texfile.Rows {
+	switch role {
+	case RoleNormal:
+		return &f.normal
+	case RoleTangent:
+		return &f.tangent
+	}
+	return &f.value
+}
+
 // Clone returns a copy that stays valid after the frame's reader moves on.
 func (f *Frame) Clone() *Frame {
 	clone := *f

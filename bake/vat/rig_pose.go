@@ -1,6 +1,10 @@
 package vat
 
-import "math"
+import (
+	"math"
+
+	"github.com/vatbake/vatbake/internal/texfile"
+)
 
 // RigCursor is a moment between two overall frames.
 type RigCursor struct {
@@ -41,16 +45,29 @@ func (r *RigReader) Cursor(clip int, seconds float64) RigCursor {
 	return at
 }
 
-func (r *RigReader) value(at RigCursor, element, k int) (value [4]float64) {
-	layout := r.manifest.Layout
-	column, row := layout.Cell(element)
-	stored := func(frame int) [4]float64 {
-		page, y := layout.Page(frame)
-		return texelValues(&r.pages[page], 2*column+k, y+row)
+// moment is a cursor, and where its two frames start.
+type moment struct {
+	*RigReader
+	blend float64
+	pages [2]*texfile.Rows
+	tops  [2]int
+}
+
+func (r *RigReader) moment(at RigCursor) *moment {
+	m := &moment{RigReader: r, blend: at.Blend}
+	for i, frame := range [2]int{at.Frame, at.Next} {
+		page, top := r.manifest.Layout.Page(frame)
+		m.pages[i], m.tops[i] = &r.pages[page], top
 	}
-	from, to, bias, scale := stored(at.Frame), stored(at.Next), r.table(4*element+2*k), r.table(4*element+2*k+1)
+	return m
+}
+
+func (m *moment) value(element, k int) (value [4]float64) {
+	column, row := m.manifest.Layout.Cell(element)
+	from, to := texelValues(m.pages[0], 2*column+k, m.tops[0]+row), texelValues(m.pages[1], 2*column+k, m.tops[1]+row)
+	bias, scale := &m.ranges[4*element+2*k], &m.ranges[4*element+2*k+1]
 	for c := range value {
-		value[c] = bias[c] + scale[c]*(from[c]+(to[c]-from[c])*at.Blend)
+		value[c] = bias[c] + scale[c]*(from[c]+(to[c]-from[c])*m.blend)
 	}
 	return value
 }
@@ -62,32 +79,29 @@ type placement struct {
 	about, place [3]float64
 }
 
-func (r *RigReader) placement(at RigCursor, joint int) placement {
-	second := r.value(at, joint, 1)
+func (m *moment) placement(joint int) placement {
+	second := m.value(joint, 1)
 	k := second[3]
-	p := placement{quaternion(r.value(at, joint, 0)).unit(), [3][3]float64{{k, 0, 0}, {0, k, 0}, {0, 0, k}}, r.Joints[joint].Pivot, [3]float64(second[:3])}
-	if element := r.Joints[joint].Stretch; element >= 0 {
-		a, b := r.value(at, element, 0), r.value(at, element, 1)
+	p := placement{quaternion(m.value(joint, 0)).unit(), [3][3]float64{{k, 0, 0}, {0, k, 0}, {0, 0, k}}, m.Joints[joint].Pivot, [3]float64(second[:3])}
+	if element := m.Joints[joint].Stretch; element >= 0 {
+		a, b := m.value(element, 0), m.value(element, 1)
 		p.stretch = [3][3]float64{{k, a[0], a[1]}, {a[2], a[3], b[0]}, {b[1], b[2], b[3]}}
 	}
 	return p
 }
 
 func (p *placement) matrix() (m [3][4]float64) {
-	for row := range m {
-		m[row][3] = p.place[row]
-	}
-	for column := range 3 {
-		for row, v := range p.rotation.turn([3]float64{p.stretch[0][column], p.stretch[1][column], p.stretch[2][column]}) {
-			m[row][column], m[row][3] = v, m[row][3]-v*p.about[column]
-		}
+	k := &p.stretch
+	for row, r := range p.rotation.rows() {
+		x, y, z := r[0]*k[0][0]+r[1]*k[1][0]+r[2]*k[2][0], r[0]*k[0][1]+r[1]*k[1][1]+r[2]*k[2][1], r[0]*k[0][2]+r[1]*k[1][2]+r[2]*k[2][2]
+		m[row] = [4]float64{x, y, z, p.place[row] - x*p.about[0] - y*p.about[1] - z*p.about[2]}
 	}
 	return m
 }
 
-func (r *RigReader) weights(at RigCursor) (weights []float64) {
-	for texel := 2 * r.manifest.Rig.FirstMorph; texel < 2*r.manifest.Elements; texel++ {
-		value := r.value(at, texel/2, texel%2)
+func (m *moment) weights() (weights []float64) {
+	for texel := 2 * m.manifest.Rig.FirstMorph; texel < 2*m.manifest.Elements; texel++ {
+		value := m.value(texel/2, texel%2)
 		weights = append(weights, value[:]...)
 	}
 	return weights
@@ -95,9 +109,10 @@ func (r *RigReader) weights(at RigCursor) (weights []float64) {
 
 // Pose returns the rig at a moment.
 func (r *RigReader) Pose(at RigCursor) *RigPose {
-	pose := &RigPose{make([][3][4]float64, len(r.Joints)), make([][4]float64, len(r.Joints)), r.weights(at)}
+	m := r.moment(at)
+	pose := &RigPose{make([][3][4]float64, len(r.Joints)), make([][4]float64, len(r.Joints)), m.weights()}
 	for j := range r.Joints {
-		p := r.placement(at, j)
+		p := m.placement(j)
 		pose.Joints[j], pose.Rotations[j] = p.matrix(), p.rotation
 	}
 	return pose
@@ -105,9 +120,10 @@ func (r *RigReader) Pose(at RigCursor) *RigPose {
 
 // relative returns each joint's placement about its hinge, as its parent sees it.
 func (r *RigReader) relative(at RigCursor) []placement {
+	m := r.moment(at)
 	world, local := make([]placement, len(r.Joints)), make([]placement, len(r.Joints))
 	for j, joint := range r.Joints {
-		p := r.placement(at, j)
+		p := m.placement(j)
 		p.about, p.place = joint.Hinge, transform(p.matrix(), joint.Hinge, 1)
 		if world[j] = p; joint.Parent >= 0 {
 			parent := &world[joint.Parent]
@@ -121,8 +137,8 @@ func (r *RigReader) relative(at RigCursor) []placement {
 // Fade returns a crossfade, from all of the first moment at a share of 0 to all of
 // the second at 1.
 func (r *RigReader) Fade(first, second RigCursor, share float64) *RigPose {
-	pose, joints, others := &RigPose{Weights: r.weights(first)}, r.relative(first), r.relative(second)
-	for slot, weight := range r.weights(second) {
+	pose, joints, others := &RigPose{Weights: r.moment(first).weights()}, r.relative(first), r.relative(second)
+	for slot, weight := range r.moment(second).weights() {
 		pose.Weights[slot] += (weight - pose.Weights[slot]) * share
 	}
 	mix := func(a, b [3]float64) [3]float64 { return added(a, added(b, a, -1), share) }
@@ -193,6 +209,15 @@ func (q quaternion) times(p quaternion) quaternion {
 func (q quaternion) turn(v [3]float64) [3]float64 {
 	turned := q.times(quaternion{v[0], v[1], v[2], 0}).times(q.inverse())
 	return [3]float64(turned[:3])
+}
+
+func (q quaternion) rows() [3][3]float64 {
+	x, y, z, w := q[0], q[1], q[2], q[3]
+	return [3][3]float64{
+		{1 - 2*(y*y+z*z), 2 * (x*y - z*w), 2 * (x*z + y*w)},
+		{2 * (x*y + z*w), 1 - 2*(x*x+z*z), 2 * (y*z - x*w)},
+		{2 * (x*z - y*w), 2 * (y*z + x*w), 1 - 2*(x*x+y*y)},
+	}
 }
 
 func (q quaternion) slerp(p quaternion, share float64) quaternion {

@@ -1,6 +1,7 @@
 package vat
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -20,6 +21,7 @@ type RigReader struct {
 
 	manifest    *Manifest
 	pages, rows []texfile.Rows // of the rig texture, and of the table
+	ranges      [][4]float64   // the table's first section
 	cells       [][]int        // of each clip, and the frame after them
 }
 
@@ -61,6 +63,9 @@ func (b *Bake) ReadRig() (*RigReader, error) {
 	if r.rows, err = b.readPages(RoleTable); err != nil {
 		return nil, err
 	}
+	for n := range 4 * b.Elements {
+		r.ranges = append(r.ranges, r.table(n))
+	}
 	if err := errors.Join(r.readJoints(), r.readTimes()); err != nil {
 		return nil, fault.Check.Errorf("%s: %w; restore the file or bake again", filepath.Join(b.Dir, b.Textures.Table.Files[0]), err)
 	}
@@ -80,8 +85,13 @@ func (b *Bake) readPages(role Role) (pages []texfile.Rows, _ error) {
 }
 
 func texelValues(rows *texfile.Rows, x, y int) (values [4]float64) {
-	for c, bits := range rows.At(x, y) {
-		values[c] = sampleValue(rows.Sample, bits)
+	data, _ := rows.Samples(x, y, 0)
+	for c := range values {
+		if rows.Sample == texfile.Float {
+			values[c] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*c:])))
+		} else {
+			values[c] = float64(binary.LittleEndian.Uint16(data[2*c:])) * (1.0 / math.MaxUint16)
+		}
 	}
 	return values
 }

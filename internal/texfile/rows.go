@@ -72,6 +72,12 @@ func (r *Rows) RGB(x, y int) (red, green, blue uint32) {
 	return r.sampleAt(at), r.sampleAt(at + step), r.sampleAt(at + 2*step)
 }
 
+// Samples returns the bytes from one sample on, and the distance to the next texel's.
+func (r *Rows) Samples(x, y, channel int) (data []byte, step int) {
+	first, texelStep, channelStep := r.steps()
+	return r.Data[y*r.Stride+first+x*texelStep+channel*channelStep:], texelStep
+}
+
 func (r *Rows) sampleAt(at int) uint32 {
 	switch {
 	case r.Sample == Uint8:

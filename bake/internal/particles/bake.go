@@ -81,10 +81,12 @@ func (b *Bake) WriteMesh(w io.Writer, m *vat.Manifest) ([]vat.Part, []string, er
 	return nil, nil, writeCards(w, m)
 }
 
-// Check implements run.Checker.
-func (b *Bake) Check(frame int, decoded *vat.Frame) {
-	picked, _ := b.packed.LoadAndDelete(frame)
-	b.checker.CheckTexels(b.manifest, frame, picked.([]verify.Particle), decoded)
+// CheckRun implements run.Checker.
+func (b *Bake) CheckRun(first int, frames []*vat.Frame) {
+	for i, decoded := range frames {
+		picked, _ := b.packed.LoadAndDelete(first + i)
+		b.checker.CheckTexels(b.manifest, first+i, picked.([]verify.Particle), decoded)
+	}
 }
 
 // CheckClaims implements run.Checker.

@@ -51,7 +51,7 @@ type WriteFile func(name string, write func(io.Writer) error) error
 
 // Checker is given every frame once, from many goroutines.
 type Checker interface {
-	Check(frame int, decoded *vat.Frame)
+	CheckRun(first int, frames []*vat.Frame)
 	// CheckClaims is given the finished manifest and mesh, while frames still come.
 	CheckClaims(m *vat.Manifest, request *vat.Options, meshPath string)
 	Report() *verify.Report

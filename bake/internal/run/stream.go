@@ -180,14 +180,17 @@ func (s *stream) digest(ctx context.Context, span tile.Span, textures []texfile.
 			})
 		}
 	}
-	// A few frames to a task, so that tiny frames do not drown in scheduling.
-	perTask, height := kernel.CeilDiv(span.Frames, 2*cap(cores)), m.Layout.RowsPerFrame
+	// The check repeats some work at the ends of a run, so short ones are slow.
+	const shortestRun = 16
+	perTask, height := max(shortestRun, kernel.CeilDiv(span.Frames, 2*cap(cores))), m.Layout.RowsPerFrame
 	for first := 0; first < span.Frames && s.checker != nil; first += perTask {
 		onCore("check", func() error {
-			for i := first; i < min(first+perTask, span.Frames) && ctx.Err() == nil; i++ {
-				s.checker.Check(span.First+i, vat.NewFrame(m, tile.SliceRows(textures, i*height, height)))
+			frames := make([]*vat.Frame, min(perTask, span.Frames-first))
+			for i := range frames {
+				frames[i] = vat.NewFrame(m, tile.SliceRows(textures, (first+i)*height, height))
 			}
-			return ctx.Err()
+			s.checker.CheckRun(span.First+first, frames)
+			return nil
 		})
 	}
 	return strips, tasks.Wait()

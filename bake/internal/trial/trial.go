@@ -140,7 +140,7 @@ func (s *skin) Check(ctx context.Context) error {
 		return err
 	}
 	err = parallel.For(ctx, s.span.Frames, func(i int) error {
-		checker.Check(i, vat.NewFrame(m, tile.SliceRows(s.latest, i*m.Layout.RowsPerFrame, m.Layout.RowsPerFrame)))
+		checker.CheckRun(i, []*vat.Frame{vat.NewFrame(m, tile.SliceRows(s.latest, i*m.Layout.RowsPerFrame, m.Layout.RowsPerFrame))})
 		return nil
 	})
 	return cmp.Or(err, checker.Report().Err())

@@ -2,6 +2,8 @@
 // It runs as AVX2 where the processor has that, and otherwise as plain Go.
 package lanes
 
+import "slices"
+
 //go:generate go run ./generate -out lanes_amd64.s -stubs stubs_amd64.go -pkg lanes
 
 const (
@@ -36,8 +38,11 @@ type Joint [15]float64
 
 // term is one joint's weights in the vertices of a block.
 type term struct {
-	weights     [Width]float64
-	joint, last uint32 // last is 1 for a block's last term
+	weights [Width]float64
+	joint   uint32
+	// last is 0 but for a block's last term. There it counts the blocks that have
+	// these very terms, as those of a rigid part do.
+	last uint32
 }
 
 // Skin is the joints and weights of a batch.
@@ -55,7 +60,7 @@ type Influence struct {
 // NewSkin takes the influences of each of count vertices. The last vertex also fills
 // the rest of its block.
 func NewSkin(count int, influences func(vertex int) []Influence) *Skin {
-	s := &Skin{blocks: blocksOf(count)}
+	s, previous := &Skin{blocks: blocksOf(count)}, 0
 	for block := range s.blocks {
 		first := len(s.terms)
 		for lane := range Width {
@@ -73,7 +78,13 @@ func NewSkin(count int, influences func(vertex int) []Influence) *Skin {
 		if first == len(s.terms) {
 			s.terms, s.joints = append(s.terms, term{}), max(s.joints, 1)
 		}
-		s.terms[len(s.terms)-1].last = 1
+		sameAs := func(a, b term) bool { return a.weights == b.weights && a.joint == b.joint }
+		if slices.EqualFunc(s.terms[previous:first], s.terms[first:], sameAs) {
+			s.terms = s.terms[:first]
+		} else {
+			previous = first
+		}
+		s.terms[len(s.terms)-1].last++
 	}
 	return s
 }
@@ -89,13 +100,13 @@ func (v *Vectors) Pad(count int) {
 }
 
 // Place skins positions.
-func (s *Skin) Place(out, in *Vectors, joints []Joint) { use.place(out, in, s, joints[:s.joints]) }
+func (s *Skin) Place(out, in *Vectors, joints []Joint) { place(out, in, s, joints[:s.joints]) }
 
 // Pose skins positions, normals and perhaps tangents, and returns the largest slack.
 // Directions are not made unit length. One that the joints' errors could all but
 // erase is zero.
 func (s *Skin) Pose(out, in *Surface, joints []Joint, tangents bool) float64 {
-	return use.pose(out, in, s, joints[:s.joints], tangents)
+	return pose(out, in, s, joints[:s.joints], tangents)
 }
 
 // A direction is firm if it comes out firmness times as long as the error of its
@@ -105,7 +116,7 @@ const firmness, leastShare, leastSquare = 16, 1e-4, 1e-50
 // Compare sets out to base + from + (to - from) * mix - truth. It returns the largest
 // length, and the sum of their squares, which alone shows a NaN.
 func Compare(count int, out *Errors, base, from, to *Vectors, mix float64, truth *Vectors) (most, squares float64) {
-	most, squares = use.compare(blocksOf(count), out, base, from, to, mix, truth)
+	most, squares = compare(blocksOf(count), out, base, from, to, mix, truth)
 	last := out.Length[count-1]
 	return most, max(squares-float64(-count&(Width-1))*last*last, 0)
 }
@@ -113,14 +124,13 @@ func Compare(count int, out *Errors, base, from, to *Vectors, mix float64, truth
 // Chords sets out to the squared distances between directions, once they have unit
 // length. It returns the largest, and their sum, which is NaN if a direction is zero.
 func Chords(count int, out *Lane, a, b *Vectors) (most, sum float64) {
-	most, sum = use.chords(blocksOf(count), out, a, b)
+	most, sum = chords(blocksOf(count), out, a, b)
 	return most, max(sum-float64(-count&(Width-1))*out[count-1], 0)
 }
 
-// Extent returns the least and then the largest coordinates of points less a base.
-func Extent(count int, points, base *Vectors) (box [6]float64) {
-	use.extent(blocksOf(count), &box, points, base)
-	return box
+// Extent sets box to the least and then the largest coordinates of points less a base.
+func Extent(count int, box *[6]float64, points, base *Vectors) {
+	extent(blocksOf(count), box, points, base)
 }
 
 // Bow takes the errors at the ends and the middle of an arc, and what each vertex is
@@ -128,17 +138,5 @@ func Extent(count int, points, base *Vectors) (box [6]float64) {
 // An error that bows out from its chord by some distance does so by a quarter of that
 // in each half; twice that is allowed for.
 func Bow(count int, first, middle, last *Errors, excuses *Lane) (most, early, late float64) {
-	return use.bow(blocksOf(count), first, middle, last, excuses)
+	return bow(blocksOf(count), first, middle, last, excuses)
 }
-
-// kernels is one way to do the arithmetic.
-type kernels interface {
-	place(out, in *Vectors, s *Skin, joints []Joint)
-	pose(out, in *Surface, s *Skin, joints []Joint, tangents bool) float64
-	compare(blocks int, out *Errors, base, from, to *Vectors, mix float64, truth *Vectors) (most, squares float64)
-	chords(blocks int, out *Lane, a, b *Vectors) (most, sum float64)
-	extent(blocks int, box *[6]float64, points, base *Vectors)
-	bow(blocks int, first, middle, last *Errors, excuses *Lane) (most, early, late float64)
-}
-
-var use kernels = plain{}

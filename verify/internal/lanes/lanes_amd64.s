@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func place(blocks int, out *float64, in *float64, terms *float64, joints *float64)
+// func placeAVX2(blocks int, out *float64, in *float64, terms *float64, joints *float64)
 // Requires: AVX, FMA3
-TEXT ·place(SB), NOSPLIT, $0-40
+TEXT ·placeAVX2(SB), NOSPLIT, $0-40
 	XORQ AX, AX
 	MOVQ out+8(FP), CX
 	MOVQ in+16(FP), DX
@@ -12,7 +12,7 @@ TEXT ·place(SB), NOSPLIT, $0-40
 	MOVQ joints+32(FP), SI
 	MOVQ blocks+0(FP), DI
 
-block:
+blend:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -57,234 +57,261 @@ term:
 	ADDQ         $0x28, BX
 	CMPL         -4(BX), $0x00
 	JE           term
-	VFMADD231PD  (DX)(AX*1), Y0, Y9
-	VFMADD231PD  1024(DX)(AX*1), Y3, Y9
-	VFMADD231PD  2048(DX)(AX*1), Y6, Y9
-	VMOVUPD      Y9, (CX)(AX*1)
-	VFMADD231PD  (DX)(AX*1), Y1, Y10
-	VFMADD231PD  1024(DX)(AX*1), Y4, Y10
-	VFMADD231PD  2048(DX)(AX*1), Y7, Y10
-	VMOVUPD      Y10, 1024(CX)(AX*1)
-	VFMADD231PD  (DX)(AX*1), Y2, Y11
-	VFMADD231PD  1024(DX)(AX*1), Y5, Y11
-	VFMADD231PD  2048(DX)(AX*1), Y8, Y11
-	VMOVUPD      Y11, 2048(CX)(AX*1)
-	ADDQ         $0x20, AX
-	DECQ         DI
-	JNZ          block
+	MOVL         -4(BX), R8
+	SUBQ         R8, DI
+
+block:
+	VMOVUPD     (DX)(AX*1), Y12
+	VMOVUPD     1024(DX)(AX*1), Y13
+	VMOVUPD     2048(DX)(AX*1), Y14
+	VMOVUPD     Y9, Y15
+	VFMADD231PD Y12, Y0, Y15
+	VFMADD231PD Y13, Y3, Y15
+	VFMADD231PD Y14, Y6, Y15
+	VMOVUPD     Y15, (CX)(AX*1)
+	VMOVUPD     Y10, Y15
+	VFMADD231PD Y12, Y1, Y15
+	VFMADD231PD Y13, Y4, Y15
+	VFMADD231PD Y14, Y7, Y15
+	VMOVUPD     Y15, 1024(CX)(AX*1)
+	VMOVUPD     Y11, Y15
+	VFMADD231PD Y12, Y2, Y15
+	VFMADD231PD Y13, Y5, Y15
+	VFMADD231PD Y14, Y8, Y15
+	VMOVUPD     Y15, 2048(CX)(AX*1)
+	ADDQ        $0x20, AX
+	DECQ        R8
+	JNZ         block
+	TESTQ       DI, DI
+	JG          blend
 	VZEROUPPER
 	RET
 
-// func pose(blocks int, out *float64, in *float64, terms *float64, joints *float64, constants *float64, tangents bool) float64
+// func poseAVX2(blocks int, out *float64, in *float64, terms *float64, joints *float64, constants *float64, tangents bool) float64
 // Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·pose(SB), NOSPLIT, $0-64
-	XORQ   AX, AX
-	MOVQ   out+8(FP), CX
-	MOVQ   in+16(FP), DX
-	MOVQ   terms+24(FP), BX
-	MOVQ   joints+32(FP), SI
-	MOVQ   constants+40(FP), DI
-	MOVB   tangents+48(FP), R8
-	VXORPD Y0, Y0, Y0
-	MOVQ   blocks+0(FP), R9
+TEXT ·poseAVX2(SB), NOSPLIT, $512-64
+	XORQ         AX, AX
+	MOVQ         out+8(FP), CX
+	MOVQ         in+16(FP), DX
+	MOVQ         terms+24(FP), BX
+	MOVQ         joints+32(FP), SI
+	MOVQ         constants+40(FP), DI
+	VBROADCASTSD (DI), Y0
+	VMOVUPD      Y0, (SP)
+	VBROADCASTSD 8(DI), Y0
+	VMOVUPD      Y0, 32(SP)
+	VBROADCASTSD 16(DI), Y0
+	VMOVUPD      Y0, 64(SP)
+	VBROADCASTSD 24(DI), Y0
+	VMOVUPD      Y0, 96(SP)
+	MOVB         tangents+48(FP), DI
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      Y0, 128(SP)
+	MOVQ         blocks+0(FP), R8
 
-block:
-	MOVQ   BX, R10
+blend:
+	MOVQ   BX, R9
+	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	VXORPD Y12, Y12, Y12
 
-matrix:
-	VMOVUPD      (BX), Y13
-	MOVL         32(BX), R11
-	IMUL3Q       $0x78, R11, R11
-	VBROADCASTSD (SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD 8(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y2
-	VBROADCASTSD 16(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD 24(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y4
-	VBROADCASTSD 32(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD 40(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y6
-	VBROADCASTSD 48(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD 56(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y8
-	VBROADCASTSD 64(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD 72(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y10
-	VBROADCASTSD 80(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y11
-	VBROADCASTSD 88(SI)(R11*1), Y14
-	VFMADD231PD  Y14, Y13, Y12
-	ADDQ         $0x28, BX
-	CMPL         -4(BX), $0x00
-	JE           matrix
-	VFMADD231PD  (DX)(AX*1), Y1, Y10
-	VFMADD231PD  1024(DX)(AX*1), Y4, Y10
-	VFMADD231PD  2048(DX)(AX*1), Y7, Y10
-	VMOVUPD      Y10, (CX)(AX*1)
-	VFMADD231PD  (DX)(AX*1), Y2, Y11
-	VFMADD231PD  1024(DX)(AX*1), Y5, Y11
-	VFMADD231PD  2048(DX)(AX*1), Y8, Y11
-	VMOVUPD      Y11, 1024(CX)(AX*1)
-	VFMADD231PD  (DX)(AX*1), Y3, Y12
-	VFMADD231PD  1024(DX)(AX*1), Y6, Y12
-	VFMADD231PD  2048(DX)(AX*1), Y9, Y12
-	VMOVUPD      Y12, 2048(CX)(AX*1)
-	TESTB        R8, R8
-	JZ           turned
-	VMULPD       6144(DX)(AX*1), Y1, Y10
-	VFMADD231PD  7168(DX)(AX*1), Y4, Y10
-	VFMADD231PD  8192(DX)(AX*1), Y7, Y10
-	VMOVUPD      Y10, 6144(CX)(AX*1)
-	VMULPD       6144(DX)(AX*1), Y2, Y10
-	VFMADD231PD  7168(DX)(AX*1), Y5, Y10
-	VFMADD231PD  8192(DX)(AX*1), Y8, Y10
-	VMOVUPD      Y10, 7168(CX)(AX*1)
-	VMULPD       6144(DX)(AX*1), Y3, Y10
-	VFMADD231PD  7168(DX)(AX*1), Y6, Y10
-	VFMADD231PD  8192(DX)(AX*1), Y9, Y10
-	VMOVUPD      Y10, 8192(CX)(AX*1)
-
-turned:
-	VMULPD       5120(DX)(AX*1), Y6, Y10
-	VFNMADD231PD 4096(DX)(AX*1), Y9, Y10
-	VMULPD       3072(DX)(AX*1), Y9, Y11
-	VFNMADD231PD 5120(DX)(AX*1), Y3, Y11
-	VMULPD       4096(DX)(AX*1), Y3, Y12
-	VFNMADD231PD 3072(DX)(AX*1), Y6, Y12
-	VMULPD       Y10, Y2, Y13
-	VFMADD231PD  Y11, Y5, Y13
-	VFMADD231PD  Y12, Y8, Y13
-	VMOVUPD      Y13, 3072(CX)(AX*1)
-	VXORPD       Y13, Y13, Y13
-	VMULPD       Y10, Y1, Y10
-	VFMADD231PD  Y11, Y4, Y10
-	VFMADD231PD  Y12, Y7, Y10
-	VSUBPD       Y10, Y13, Y10
-	VMOVUPD      Y10, 4096(CX)(AX*1)
-	VMULPD       Y8, Y4, Y10
-	VFNMADD231PD Y5, Y7, Y10
-	VMULPD       Y2, Y7, Y7
-	VFNMADD231PD Y8, Y1, Y7
-	VMULPD       Y5, Y1, Y1
-	VFNMADD231PD Y2, Y4, Y1
-	VMULPD       Y3, Y10, Y2
-	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y9, Y1, Y2
-	VPSRLQ       $0x3f, Y2, Y2
-	VPSLLQ       $0x3f, Y2, Y2
-	VMULPD       3072(DX)(AX*1), Y10, Y3
-	VFMADD231PD  4096(DX)(AX*1), Y7, Y3
-	VFMADD231PD  5120(DX)(AX*1), Y1, Y3
-	VXORPD       3072(CX)(AX*1), Y2, Y1
-	VMOVUPD      Y1, 3072(CX)(AX*1)
-	VXORPD       4096(CX)(AX*1), Y2, Y1
-	VMOVUPD      Y1, 4096(CX)(AX*1)
-	VXORPD       Y3, Y2, Y1
-	VMOVUPD      Y1, 5120(CX)(AX*1)
+bounds:
+	VMOVUPD      (R9), Y3
+	MOVL         32(R9), R10
+	IMUL3Q       $0x78, R10, R10
+	VBROADCASTSD 96(SI)(R10*1), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VBROADCASTSD 104(SI)(R10*1), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD 112(SI)(R10*1), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         $0x28, R9
+	CMPL         -4(R9), $0x00
+	JE           bounds
+	VMOVUPD      Y1, 160(SP)
+	VMOVUPD      Y2, 192(SP)
+	VFMADD231PD  32(SP), Y0, Y1
+	VMULPD       (SP), Y1, Y1
+	VMULPD       Y0, Y1, Y0
+	VMULPD       Y1, Y1, Y1
+	VMOVUPD      Y1, 224(SP)
+	VMULPD       Y0, Y0, Y0
+	VMOVUPD      Y0, 256(SP)
+	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
 
-bounds:
-	VMOVUPD      (R10), Y4
-	MOVL         32(R10), R11
-	IMUL3Q       $0x78, R11, R11
-	VBROADCASTSD 96(SI)(R11*1), Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD 104(SI)(R11*1), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD 112(SI)(R11*1), Y5
-	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         $0x28, R10
-	CMPL         -4(R10), $0x00
-	JE           bounds
-	VMOVUPD      (DX)(AX*1), Y4
-	VMULPD       (DX)(AX*1), Y4, Y4
-	VMOVUPD      1024(DX)(AX*1), Y5
-	VFMADD231PD  1024(DX)(AX*1), Y5, Y4
-	VMOVUPD      2048(DX)(AX*1), Y5
-	VFMADD231PD  2048(DX)(AX*1), Y5, Y4
-	VSQRTPD      Y4, Y4
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 9216(CX)(AX*1)
-	VMAXPD       Y3, Y0, Y0
-	VBROADCASTSD (DI), Y3
-	VBROADCASTSD 8(DI), Y4
-	VFMADD231PD  Y4, Y1, Y2
-	VMULPD       Y2, Y3, Y2
-	VMULPD       Y1, Y2, Y1
-	VBROADCASTSD 16(DI), Y3
-	VMULPD       Y1, Y1, Y1
-	VMOVUPD      3072(DX)(AX*1), Y4
-	VMULPD       3072(DX)(AX*1), Y4, Y4
-	VMOVUPD      4096(DX)(AX*1), Y5
-	VFMADD231PD  4096(DX)(AX*1), Y5, Y4
-	VMOVUPD      5120(DX)(AX*1), Y5
-	VFMADD231PD  5120(DX)(AX*1), Y5, Y4
-	VBROADCASTSD 24(DI), Y5
-	VADDPD       Y5, Y4, Y4
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      3072(CX)(AX*1), Y1
-	VMULPD       3072(CX)(AX*1), Y1, Y1
-	VMOVUPD      4096(CX)(AX*1), Y4
-	VFMADD231PD  4096(CX)(AX*1), Y4, Y1
-	VMOVUPD      5120(CX)(AX*1), Y4
-	VFMADD231PD  5120(CX)(AX*1), Y4, Y1
-	VCMPPD       $0x11, Y1, Y3, Y3
-	VANDPD       3072(CX)(AX*1), Y3, Y1
-	VMOVUPD      Y1, 3072(CX)(AX*1)
-	VANDPD       4096(CX)(AX*1), Y3, Y1
-	VMOVUPD      Y1, 4096(CX)(AX*1)
-	VANDPD       5120(CX)(AX*1), Y3, Y1
-	VMOVUPD      Y1, 5120(CX)(AX*1)
-	TESTB        R8, R8
-	JZ           cleared
-	VBROADCASTSD 16(DI), Y1
-	VMULPD       Y2, Y2, Y2
-	VMOVUPD      6144(DX)(AX*1), Y3
-	VMULPD       6144(DX)(AX*1), Y3, Y3
-	VMOVUPD      7168(DX)(AX*1), Y4
-	VFMADD231PD  7168(DX)(AX*1), Y4, Y3
-	VMOVUPD      8192(DX)(AX*1), Y4
-	VFMADD231PD  8192(DX)(AX*1), Y4, Y3
-	VBROADCASTSD 24(DI), Y4
-	VADDPD       Y4, Y3, Y3
-	VFMADD231PD  Y3, Y2, Y1
-	VMOVUPD      6144(CX)(AX*1), Y2
-	VMULPD       6144(CX)(AX*1), Y2, Y2
-	VMOVUPD      7168(CX)(AX*1), Y3
-	VFMADD231PD  7168(CX)(AX*1), Y3, Y2
-	VMOVUPD      8192(CX)(AX*1), Y3
-	VFMADD231PD  8192(CX)(AX*1), Y3, Y2
-	VCMPPD       $0x11, Y2, Y1, Y1
-	VANDPD       6144(CX)(AX*1), Y1, Y2
-	VMOVUPD      Y2, 6144(CX)(AX*1)
-	VANDPD       7168(CX)(AX*1), Y1, Y2
-	VMOVUPD      Y2, 7168(CX)(AX*1)
-	VANDPD       8192(CX)(AX*1), Y1, Y1
-	VMOVUPD      Y1, 8192(CX)(AX*1)
+matrix:
+	VMOVUPD      (BX), Y12
+	MOVL         32(BX), R9
+	IMUL3Q       $0x78, R9, R9
+	VBROADCASTSD (SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y0
+	VBROADCASTSD 8(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y1
+	VBROADCASTSD 16(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y2
+	VBROADCASTSD 24(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y3
+	VBROADCASTSD 32(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y4
+	VBROADCASTSD 40(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y5
+	VBROADCASTSD 48(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y6
+	VBROADCASTSD 56(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y7
+	VBROADCASTSD 64(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y8
+	VBROADCASTSD 72(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y9
+	VBROADCASTSD 80(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y10
+	VBROADCASTSD 88(SI)(R9*1), Y13
+	VFMADD231PD  Y13, Y12, Y11
+	ADDQ         $0x28, BX
+	CMPL         -4(BX), $0x00
+	JE           matrix
+	VMOVUPD      Y9, 288(SP)
+	VMOVUPD      Y10, 320(SP)
+	VMOVUPD      Y11, 352(SP)
+	VMULPD       Y7, Y3, Y9
+	VFNMADD231PD Y4, Y6, Y9
+	VMULPD       Y1, Y6, Y10
+	VFNMADD231PD Y7, Y0, Y10
+	VMULPD       Y4, Y0, Y11
+	VFNMADD231PD Y1, Y3, Y11
+	VMULPD       Y2, Y9, Y12
+	VFMADD231PD  Y5, Y10, Y12
+	VFMADD231PD  Y8, Y11, Y12
+	VPSRLQ       $0x3f, Y12, Y12
+	VPSLLQ       $0x3f, Y12, Y12
+	VXORPD       Y12, Y9, Y9
+	VMOVUPD      Y9, 384(SP)
+	VXORPD       Y12, Y10, Y9
+	VMOVUPD      Y9, 416(SP)
+	VXORPD       Y12, Y11, Y9
+	VMOVUPD      Y9, 448(SP)
+	VMOVUPD      Y12, 480(SP)
+	MOVL         -4(BX), R9
+	SUBQ         R9, R8
 
-cleared:
+block:
+	VMOVUPD      (DX)(AX*1), Y9
+	VMOVUPD      1024(DX)(AX*1), Y10
+	VMOVUPD      2048(DX)(AX*1), Y11
+	VMOVUPD      288(SP), Y12
+	VFMADD231PD  Y9, Y0, Y12
+	VFMADD231PD  Y10, Y3, Y12
+	VFMADD231PD  Y11, Y6, Y12
+	VMOVUPD      Y12, (CX)(AX*1)
+	VMOVUPD      320(SP), Y12
+	VFMADD231PD  Y9, Y1, Y12
+	VFMADD231PD  Y10, Y4, Y12
+	VFMADD231PD  Y11, Y7, Y12
+	VMOVUPD      Y12, 1024(CX)(AX*1)
+	VMOVUPD      352(SP), Y12
+	VFMADD231PD  Y9, Y2, Y12
+	VFMADD231PD  Y10, Y5, Y12
+	VFMADD231PD  Y11, Y8, Y12
+	VMOVUPD      Y12, 2048(CX)(AX*1)
+	VMOVUPD      192(SP), Y12
+	VMULPD       Y9, Y9, Y9
+	VFMADD231PD  Y10, Y10, Y9
+	VFMADD231PD  Y11, Y11, Y9
+	VSQRTPD      Y9, Y9
+	VFMADD231PD  160(SP), Y9, Y12
+	VMOVUPD      Y12, 9216(CX)(AX*1)
+	VMAXPD       128(SP), Y12, Y9
+	VMOVUPD      Y9, 128(SP)
+	VMULPD       5120(DX)(AX*1), Y5, Y9
+	VFNMADD231PD 4096(DX)(AX*1), Y8, Y9
+	VMULPD       3072(DX)(AX*1), Y8, Y10
+	VFNMADD231PD 5120(DX)(AX*1), Y2, Y10
+	VMULPD       4096(DX)(AX*1), Y2, Y11
+	VFNMADD231PD 3072(DX)(AX*1), Y5, Y11
+	VMULPD       Y9, Y1, Y12
+	VFMADD231PD  Y10, Y4, Y12
+	VFMADD231PD  Y11, Y7, Y12
+	VXORPD       480(SP), Y12, Y12
+	VXORPD       Y13, Y13, Y13
+	VMULPD       Y9, Y0, Y9
+	VFMADD231PD  Y10, Y3, Y9
+	VFMADD231PD  Y11, Y6, Y9
+	VSUBPD       Y9, Y13, Y9
+	VXORPD       480(SP), Y9, Y9
+	VMOVUPD      3072(DX)(AX*1), Y10
+	VMULPD       384(SP), Y10, Y10
+	VMOVUPD      4096(DX)(AX*1), Y11
+	VFMADD231PD  416(SP), Y11, Y10
+	VMOVUPD      5120(DX)(AX*1), Y11
+	VFMADD231PD  448(SP), Y11, Y10
+	VMOVUPD      96(SP), Y11
+	VMOVUPD      3072(DX)(AX*1), Y13
+	VFMADD231PD  Y13, Y13, Y11
+	VMOVUPD      4096(DX)(AX*1), Y13
+	VFMADD231PD  Y13, Y13, Y11
+	VMOVUPD      5120(DX)(AX*1), Y13
+	VFMADD231PD  Y13, Y13, Y11
+	VMULPD       256(SP), Y11, Y11
+	VADDPD       64(SP), Y11, Y11
+	VMULPD       Y12, Y12, Y13
+	VFMADD231PD  Y9, Y9, Y13
+	VFMADD231PD  Y10, Y10, Y13
+	VCMPPD       $0x11, Y13, Y11, Y11
+	VANDPD       Y12, Y11, Y12
+	VMOVUPD      Y12, 3072(CX)(AX*1)
+	VANDPD       Y9, Y11, Y9
+	VMOVUPD      Y9, 4096(CX)(AX*1)
+	VANDPD       Y10, Y11, Y9
+	VMOVUPD      Y9, 5120(CX)(AX*1)
+	TESTB        DI, DI
+	JZ           done
+	VMULPD       6144(DX)(AX*1), Y0, Y9
+	VFMADD231PD  7168(DX)(AX*1), Y3, Y9
+	VFMADD231PD  8192(DX)(AX*1), Y6, Y9
+	VMULPD       6144(DX)(AX*1), Y1, Y10
+	VFMADD231PD  7168(DX)(AX*1), Y4, Y10
+	VFMADD231PD  8192(DX)(AX*1), Y7, Y10
+	VMULPD       6144(DX)(AX*1), Y2, Y11
+	VFMADD231PD  7168(DX)(AX*1), Y5, Y11
+	VFMADD231PD  8192(DX)(AX*1), Y8, Y11
+	VMOVUPD      96(SP), Y12
+	VMOVUPD      6144(DX)(AX*1), Y13
+	VFMADD231PD  Y13, Y13, Y12
+	VMOVUPD      7168(DX)(AX*1), Y13
+	VFMADD231PD  Y13, Y13, Y12
+	VMOVUPD      8192(DX)(AX*1), Y13
+	VFMADD231PD  Y13, Y13, Y12
+	VMULPD       224(SP), Y12, Y12
+	VADDPD       64(SP), Y12, Y12
+	VMULPD       Y9, Y9, Y13
+	VFMADD231PD  Y10, Y10, Y13
+	VFMADD231PD  Y11, Y11, Y13
+	VCMPPD       $0x11, Y13, Y12, Y12
+	VANDPD       Y9, Y12, Y9
+	VMOVUPD      Y9, 6144(CX)(AX*1)
+	VANDPD       Y10, Y12, Y9
+	VMOVUPD      Y9, 7168(CX)(AX*1)
+	VANDPD       Y11, Y12, Y9
+	VMOVUPD      Y9, 8192(CX)(AX*1)
+
+done:
 	ADDQ         $0x20, AX
 	DECQ         R9
 	JNZ          block
+	TESTQ        R8, R8
+	JG           blend
+	VMOVUPD      128(SP), Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPD       X0, X1, X1
 	VUNPCKHPD    X1, X1, X0
@@ -293,9 +320,9 @@ cleared:
 	MOVSD        X1, ret+56(FP)
 	RET
 
-// func compare(blocks int, out *float64, base *float64, from *float64, to *float64, truth *float64, mix float64) (most float64, squares float64)
+// func compareAVX2(blocks int, out *float64, base *float64, from *float64, to *float64, truth *float64, mix float64) (most float64, squares float64)
 // Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·compare(SB), NOSPLIT, $0-72
+TEXT ·compareAVX2(SB), NOSPLIT, $0-72
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
 	MOVQ         base+16(FP), DX
@@ -353,9 +380,9 @@ block:
 	MOVSD        X1, squares+64(FP)
 	RET
 
-// func chords(blocks int, out *float64, a *float64, b *float64, two float64) (most float64, sum float64)
+// func chordsAVX2(blocks int, out *float64, a *float64, b *float64, two float64) (most float64, sum float64)
 // Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·chords(SB), NOSPLIT, $0-56
+TEXT ·chordsAVX2(SB), NOSPLIT, $0-56
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
 	MOVQ         a+16(FP), DX
@@ -409,9 +436,9 @@ block:
 	MOVSD        X1, sum+48(FP)
 	RET
 
-// func extent(blocks int, box *float64, points *float64, base *float64)
+// func extentAVX2(blocks int, box *float64, points *float64, base *float64)
 // Requires: AVX
-TEXT ·extent(SB), NOSPLIT, $0-32
+TEXT ·extentAVX2(SB), NOSPLIT, $0-32
 	XORQ    AX, AX
 	MOVQ    box+8(FP), CX
 	MOVQ    points+16(FP), DX
@@ -476,9 +503,9 @@ block:
 	VZEROUPPER
 	RET
 
-// func bow(blocks int, first *float64, middle *float64, last *float64, excuses *float64, half float64) (most float64, early float64, late float64)
+// func bowAVX2(blocks int, first *float64, middle *float64, last *float64, excuses *float64, half float64) (most float64, early float64, late float64)
 // Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·bow(SB), NOSPLIT, $0-72
+TEXT ·bowAVX2(SB), NOSPLIT, $0-72
 	XORQ         AX, AX
 	MOVQ         first+8(FP), CX
 	MOVQ         middle+16(FP), DX
@@ -540,4 +567,101 @@ block:
 	MOVSD        X0, most+48(FP)
 	MOVSD        X1, early+56(FP)
 	MOVSD        X2, late+64(FP)
+	RET
+
+// func decodeIntegersAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·decodeIntegersAVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         out+8(FP), CX
+	MOVQ         data+16(FP), DX
+	MOVQ         shuffle+24(FP), BX
+	MOVQ         step+32(FP), SI
+	MOVSD        bias+40(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        scale+48(FP), X1
+	VBROADCASTSD X1, Y1
+	VMOVDQU      (BX), X2
+	VMOVDQU      16(BX), X3
+	MOVQ         blocks+0(FP), BX
+
+block:
+	VMOVDQU     (DX), X4
+	VMOVDQU     (DX)(SI*2), X5
+	LEAQ        (DX)(SI*4), DX
+	VPSHUFB     X2, X4, X4
+	VPSHUFB     X3, X5, X5
+	VPOR        X5, X4, X4
+	VCVTDQ2PD   X4, Y4
+	VFMADD213PD Y0, Y1, Y4
+	VMOVUPD     Y4, (CX)(AX*1)
+	ADDQ        $0x20, AX
+	DECQ        BX
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func decodeFloatsAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·decodeFloatsAVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         out+8(FP), CX
+	MOVQ         data+16(FP), DX
+	MOVQ         shuffle+24(FP), BX
+	MOVQ         step+32(FP), SI
+	MOVSD        bias+40(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        scale+48(FP), X1
+	VBROADCASTSD X1, Y1
+	VMOVDQU      (BX), X2
+	VMOVDQU      16(BX), X3
+	MOVQ         blocks+0(FP), BX
+
+block:
+	VMOVDQU     (DX), X4
+	VMOVDQU     (DX)(SI*2), X5
+	LEAQ        (DX)(SI*4), DX
+	VPSHUFB     X2, X4, X4
+	VPSHUFB     X3, X5, X5
+	VPOR        X5, X4, X4
+	VCVTPS2PD   X4, Y4
+	VFMADD213PD Y0, Y1, Y4
+	VMOVUPD     Y4, (CX)(AX*1)
+	ADDQ        $0x20, AX
+	DECQ        BX
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func decodeHalvesAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
+// Requires: AVX, AVX2, F16C, FMA3, SSE2
+TEXT ·decodeHalvesAVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         out+8(FP), CX
+	MOVQ         data+16(FP), DX
+	MOVQ         shuffle+24(FP), BX
+	MOVQ         step+32(FP), SI
+	MOVSD        bias+40(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        scale+48(FP), X1
+	VBROADCASTSD X1, Y1
+	VMOVDQU      (BX), X2
+	VMOVDQU      16(BX), X3
+	MOVQ         blocks+0(FP), BX
+
+block:
+	VMOVDQU     (DX), X4
+	VMOVDQU     (DX)(SI*2), X5
+	LEAQ        (DX)(SI*4), DX
+	VPSHUFB     X2, X4, X4
+	VPSHUFB     X3, X5, X5
+	VPOR        X5, X4, X4
+	VCVTPH2PS   X4, X4
+	VCVTPS2PD   X4, Y4
+	VFMADD213PD Y0, Y1, Y4
+	VMOVUPD     Y4, (CX)(AX*1)
+	ADDQ        $0x20, AX
+	DECQ        BX
+	JNZ         block
+	VZEROUPPER
 	RET

@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/vatbake/vatbake/internal/testenv"
+	"github.com/vatbake/vatbake/internal/texfile"
 )
 
 func TestTheAssemblyIsWhatItsGeneratorWrites(t *testing.T) {
@@ -60,6 +62,9 @@ func randomInputs(seed uint64, count int) *inputs {
 		for range 1 + random.IntN(4) {
 			influences[v] = append(influences[v], Influence{random.IntN(len(in.joints)), random.Float64()})
 		}
+		if v > 0 && v/20%2 == 1 {
+			influences[v] = influences[v-1]
+		}
 	}
 	in.skin = NewSkin(count, func(v int) []Influence { return influences[v] })
 	return in
@@ -79,7 +84,9 @@ func (in *inputs) results() (all []float64) {
 		all = append(all, most, squares)
 	}
 	most, early, late := Bow(n, &errors[0], &errors[1], &errors[2], &s.Normal.X)
-	box, whole := Extent(n, &placed, &s.Position), Extent(n, &placed, &none)
+	var box, whole [6]float64
+	Extent(n, &box, &placed, &s.Position)
+	Extent(n, &whole, &placed, &none)
 	all = append(append(append(all, most, early, late), box[:]...), whole[:]...)
 	for _, direction := range []*Vectors{&posed.Normal, &s.Tangent} {
 		most, sum := Chords(n, &chords, &s.Normal, direction)
@@ -91,21 +98,41 @@ func (in *inputs) results() (all []float64) {
 	return append(append(all, posed.Slack[:n]...), errors[2].Length[:n]...)
 }
 
-// Package verify holds the chosen kernels against the reference.
-func TestTheChosenKernelsAgreeWithThePlainOnes(t *testing.T) {
-	chosen := use
-	t.Cleanup(func() { use = chosen })
-	if chosen == (plain{}) {
+// both runs a function with the vector kernels, and then with the plain ones.
+func both(t *testing.T, results func() []float64) {
+	t.Helper()
+	if !vectorised {
 		t.Skip("this processor runs the plain kernels")
 	}
+	got := results()
+	vectorised = false
+	defer func() { vectorised = true }()
+	for i, want := range results() {
+		if !(math.Abs(got[i]-want) <= 1e-12*(1+math.Abs(want))) && fmt.Sprint(want) != fmt.Sprint(got[i]) {
+			t.Fatalf("result %d of %d is %g, and %g in plain Go", i, len(got), got[i], want)
+		}
+	}
+}
+
+// Package verify holds the chosen kernels against the reference.
+func TestTheVectorKernelsAgreeWithThePlainOnes(t *testing.T) {
 	for count := 1; count <= Size; count++ {
-		in := randomInputs(uint64(count), count)
-		use = chosen
-		got := in.results()
-		use = plain{}
-		for i, want := range in.results() {
-			if !(math.Abs(got[i]-want) <= 1e-12*(1+math.Abs(want))) && (!math.IsNaN(want) || !math.IsNaN(got[i])) {
-				t.Fatalf("of %d vertices, result %d is %g, and %g in plain Go", count, i, got[i], want)
+		both(t, randomInputs(uint64(count), count).results)
+	}
+}
+
+func TestEveryLayoutOfSamplesDecodesAlike(t *testing.T) {
+	for _, s := range []Samples{{Type: texfile.Uint8}, {Type: texfile.Uint8, BigEndian: true}, {Type: texfile.Uint16}, {Type: texfile.Uint16, BigEndian: true}, {Type: texfile.Half}, {Type: texfile.Float}} {
+		for _, channels := range []int{1, 3, 4} {
+			for count := 1; count < 40; count++ {
+				s.Step = channels * s.Type.Bytes()
+				s.Data = make([]byte, (count-1)*s.Step+s.Type.Bytes())
+				_, _ = rand.NewChaCha8([32]byte{byte(count)}).Read(s.Data)
+				both(t, func() []float64 {
+					out := make([]float64, count+Width)
+					Decode(out[:count], s, 0.25, 3)
+					return out
+				})
 			}
 		}
 	}

@@ -2,26 +2,25 @@ package lanes
 
 import "math"
 
-// plain is the kernels in Go. Masking an index spares its bounds check.
-type plain struct{}
-
+// Masking an index spares its bounds check.
 const mask = Size - 1
 
-// blockTerms returns the terms of the next block, and the rest.
-func blockTerms(terms []term) (own, rest []term) {
+// nextTerms returns the terms of the next blocks, the rest, and how many vertices they cover.
+func nextTerms(terms []term) (own, rest []term, vertices int) {
 	last := 0
 	for terms[last].last == 0 {
 		last++
 	}
-	return terms[:last+1], terms[last+1:]
+	return terms[:last+1], terms[last+1:], Width * int(terms[last].last)
 }
 
-func (plain) place(out, in *Vectors, s *Skin, joints []Joint) {
-	own, rest := []term(nil), s.terms
+func placePlain(out, in *Vectors, s *Skin, joints []Joint) {
+	own, rest, left := []term(nil), s.terms, 0
 	for i := range Width * s.blocks {
-		if i%Width == 0 {
-			own, rest = blockTerms(rest)
+		if left == 0 {
+			own, rest, left = nextTerms(rest)
 		}
+		left--
 		x, y, z := in.X[i&mask], in.Y[i&mask], in.Z[i&mask]
 		var sumX, sumY, sumZ float64
 		for t := range own {
@@ -35,13 +34,14 @@ func (plain) place(out, in *Vectors, s *Skin, joints []Joint) {
 	}
 }
 
-func (plain) pose(out, in *Surface, s *Skin, joints []Joint, tangents bool) (most float64) {
-	own, rest := []term(nil), s.terms
+func posePlain(out, in *Surface, s *Skin, joints []Joint, tangents bool) (most float64) {
+	own, rest, left := []term(nil), s.terms, 0
 	var sum Joint
 	for i := range Width * s.blocks {
-		if i &= mask; i%Width == 0 {
-			own, rest = blockTerms(rest)
+		if i &= mask; left == 0 {
+			own, rest, left = nextTerms(rest)
 		}
+		left--
 		m := &joints[own[0].joint]
 		if len(own) > 1 || own[0].weights[i&(Width-1)] != 1 {
 			m = blend(&sum, own, i&(Width-1), joints)
@@ -88,7 +88,7 @@ func (v *Vectors) setIfFirm(i int, x, y, z, least, squareBefore float64) {
 	v.X[i&mask], v.Y[i&mask], v.Z[i&mask] = x, y, z
 }
 
-func (plain) compare(blocks int, out *Errors, base, from, to *Vectors, mix float64, truth *Vectors) (most, squares float64) {
+func comparePlain(blocks int, out *Errors, base, from, to *Vectors, mix float64, truth *Vectors) (most, squares float64) {
 	for i := range Width * blocks {
 		i &= mask
 		x := from.X[i] + (to.X[i]-from.X[i])*mix + base.X[i] - truth.X[i]
@@ -103,7 +103,7 @@ func (plain) compare(blocks int, out *Errors, base, from, to *Vectors, mix float
 	return math.Sqrt(most), squares
 }
 
-func (plain) chords(blocks int, out *Lane, a, b *Vectors) (most, sum float64) {
+func chordsPlain(blocks int, out *Lane, a, b *Vectors) (most, sum float64) {
 	for i := range Width * blocks {
 		i &= mask
 		lengths := (a.X[i]*a.X[i] + a.Y[i]*a.Y[i] + a.Z[i]*a.Z[i]) * (b.X[i]*b.X[i] + b.Y[i]*b.Y[i] + b.Z[i]*b.Z[i])
@@ -115,7 +115,7 @@ func (plain) chords(blocks int, out *Lane, a, b *Vectors) (most, sum float64) {
 	return most, sum
 }
 
-func (plain) extent(blocks int, box *[6]float64, points, base *Vectors) {
+func extentPlain(blocks int, box *[6]float64, points, base *Vectors) {
 	for axis, lanes := range [3][2]*Lane{{&points.X, &base.X}, {&points.Y, &base.Y}, {&points.Z, &base.Z}} {
 		low, high := math.Inf(1), math.Inf(-1)
 		for i := range Width * blocks {
@@ -131,7 +131,7 @@ func (plain) extent(blocks int, box *[6]float64, points, base *Vectors) {
 	}
 }
 
-func (plain) bow(blocks int, first, middle, last *Errors, excuses *Lane) (most, early, late float64) {
+func bowPlain(blocks int, first, middle, last *Errors, excuses *Lane) (most, early, late float64) {
 	larger := func(a, b float64) float64 {
 		if b > a {
 			return b

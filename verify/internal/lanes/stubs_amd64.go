@@ -3,19 +3,28 @@
 package lanes
 
 //go:noescape
-func place(blocks int, out *float64, in *float64, terms *float64, joints *float64)
+func placeAVX2(blocks int, out *float64, in *float64, terms *float64, joints *float64)
 
 //go:noescape
-func pose(blocks int, out *float64, in *float64, terms *float64, joints *float64, constants *float64, tangents bool) float64
+func poseAVX2(blocks int, out *float64, in *float64, terms *float64, joints *float64, constants *float64, tangents bool) float64
 
 //go:noescape
-func compare(blocks int, out *float64, base *float64, from *float64, to *float64, truth *float64, mix float64) (most float64, squares float64)
+func compareAVX2(blocks int, out *float64, base *float64, from *float64, to *float64, truth *float64, mix float64) (most float64, squares float64)
 
 //go:noescape
-func chords(blocks int, out *float64, a *float64, b *float64, two float64) (most float64, sum float64)
+func chordsAVX2(blocks int, out *float64, a *float64, b *float64, two float64) (most float64, sum float64)
 
 //go:noescape
-func extent(blocks int, box *float64, points *float64, base *float64)
+func extentAVX2(blocks int, box *float64, points *float64, base *float64)
 
 //go:noescape
-func bow(blocks int, first *float64, middle *float64, last *float64, excuses *float64, half float64) (most float64, early float64, late float64)
+func bowAVX2(blocks int, first *float64, middle *float64, last *float64, excuses *float64, half float64) (most float64, early float64, late float64)
+
+//go:noescape
+func decodeIntegersAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
+
+//go:noescape
+func decodeFloatsAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
+
+//go:noescape
+func decodeHalvesAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)

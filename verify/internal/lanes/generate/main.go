@@ -3,7 +3,6 @@ package main
 
 import (
 	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -14,104 +13,35 @@ func main() {
 	chords()
 	extent()
 	bow()
+	decode("decodeIntegers", func(samples reg.VecVirtual, values value) { build.VCVTDQ2PD(samples, values) })
+	decode("decodeFloats", func(samples reg.VecVirtual, values value) { build.VCVTPS2PD(samples, values) })
+	decode("decodeHalves", func(samples reg.VecVirtual, values value) {
+		build.VCVTPH2PS(samples, samples)
+		build.VCVTPS2PD(samples, values)
+	})
 	build.Generate()
 }
 
-// blend returns the weighted sums of some of the joints' numbers, and moves terms past the block's.
-func blend(label string, terms reg.Register, joints operand.Mem, first, count int) (sums []value) {
-	for range count {
-		sums = append(sums, zero())
-	}
-	build.Label(label)
-	term, joint := operand.Mem{Base: terms}, build.GP64()
-	weights := copyOf(term)
-	build.MOVL(term.Offset(blockBytes), joint.As32())
-	build.IMUL3Q(operand.U8(jointBytes), joint, joint)
-	for i, sum := range sums {
-		addProduct(sum, weights, spread(joints.Idx(joint, 1).Offset(8*(first+i))))
-	}
-	build.ADDQ(operand.U8(termBytes), terms)
-	build.CMPL(term.Offset(-4), operand.U8(0))
-	build.JE(operand.LabelRef(label))
-	return sums
-}
-
-func rowsOf(m []value) (rows [3]vector) {
-	for axis := range rows {
-		rows[axis] = vector{m[axis], m[3+axis], m[6+axis]}
-	}
-	return rows
-}
-
-// storePoint uses up the matrix's origin.
-func storePoint(out vector, m []value, point vector) {
-	for axis, row := range rowsOf(m) {
-		for k := range row {
-			addProduct(m[9+axis], row[k], point[k])
-		}
-		build.VMOVUPD(m[9+axis], out[axis])
-	}
-}
-
-func place() {
-	k := newKernel("place", "func(blocks int, out, in, terms, joints *float64)")
-	out, in, terms, joints := k.lanes("out"), k.lanes("in"), pointer("terms"), pointer("joints")
-	k.eachBlock(func() { storePoint(out.vector(0), blend("term", terms.Base, joints, 0, 12), in.vector(0)) })
-	finish()
-}
-
-func pose() {
-	const position, normal, tangent, slack = 0, 3, 6, 9
-	k := newKernel("pose", "func(blocks int, out, in, terms, joints, constants *float64, tangents bool) float64")
-	out, in, terms, joints, constants := k.lanes("out"), k.lanes("in"), pointer("terms"), pointer("joints"), pointer("constants")
-	tangents, most := build.Load(build.Param("tangents"), build.GP8()), zero()
-	const firmness, leastShare, leastSquare, one = 0, 1, 2, 3
-	constant := func(i int) value { return spread(constants.Offset(8 * i)) }
-	// The directions are stored first and cleared after, when registers are free again.
-	clearUnlessFirm := func(first int, least value) {
-		stored := out.vector(first)
-		floor := addProduct(constant(leastSquare), mul(least, least), add(dot(in.vector(first), in.vector(first)), constant(one)))
-		const lessThan = 0x11
-		build.VCMPPD(operand.U8(lessThan), dot(stored, stored), floor, floor)
-		for _, lane := range stored {
-			build.VMOVUPD(and(floor, lane), lane)
-		}
-	}
-	ifTangents := func(label string, body func()) {
-		build.TESTB(tangents, tangents)
-		build.JZ(operand.LabelRef(label))
-		body()
-		build.Label(label)
-	}
+// decode writes a kernel that gathers four samples with two shuffles, and converts them.
+func decode(name string, convert func(samples reg.VecVirtual, values value)) {
+	k := newKernel(name, "func(blocks int, out *float64, data, shuffle *byte, step int, bias, scale float64)")
+	out, data, shuffle, step := k.lanes("out"), pointer("data"), pointer("shuffle"), pointer("step").Base
+	bias, scale, masks := number("bias"), number("scale"), [2]reg.VecVirtual{build.XMM(), build.XMM()}
+	build.VMOVDQU(shuffle, masks[0])
+	build.VMOVDQU(shuffle.Offset(16), masks[1])
 	k.eachBlock(func() {
-		again := build.GP64()
-		build.MOVQ(terms.Base, again)
-		m := blend("matrix", terms.Base, joints, 0, 12)
-		storePoint(out.vector(position), m, in.vector(position))
-		rows := rowsOf(m)
-		ifTangents("turned", func() {
-			for axis, row := range rows {
-				build.VMOVUPD(dot(row, in.vector(tangent)), out.lane(tangent+axis))
-			}
-		})
-		cn := cross(rows[2], in.vector(normal))
-		build.VMOVUPD(dot(rows[1], cn), out.lane(normal))
-		build.VMOVUPD(sub(zero(), dot(rows[0], cn)), out.lane(normal+1))
-		ab := cross(rows[0], rows[1])
-		side := signOf(dot(ab, rows[2]))
-		for axis, v := range (vector{out.lane(normal), out.lane(normal + 1), dot(ab, in.vector(normal))}) {
-			build.VMOVUPD(xor(side, v), out.lane(normal+axis))
-		}
-
-		bounds := blend("bounds", again, joints, 12, 3)
-		stretch, linearErr, originErr := bounds[0], bounds[1], bounds[2]
-		build.VMOVUPD(addProduct(originErr, linearErr, sqrt(dot(in.vector(position), in.vector(position)))), out.lane(slack))
-		build.VMAXPD(originErr, most, most)
-		least := mul(constant(firmness), addProduct(linearErr, stretch, constant(leastShare)))
-		clearUnlessFirm(normal, mul(least, stretch))
-		ifTangents("cleared", func() { clearUnlessFirm(tangent, least) })
+		early, late, values := build.XMM(), build.XMM(), build.YMM()
+		build.VMOVDQU(data, early)
+		build.VMOVDQU(data.Idx(step, 2), late)
+		build.LEAQ(data.Idx(step, 4), data.Base)
+		build.VPSHUFB(masks[0], early, early)
+		build.VPSHUFB(masks[1], late, late)
+		build.VPOR(late, early, early)
+		convert(early, values)
+		build.VFMADD213PD(bias, scale, values)
+		build.VMOVUPD(values, out.lane(0))
 	})
-	finish(reduce(build.VMAXPD, most))
+	finish()
 }
 
 func compare() {

@@ -99,7 +99,7 @@ func reduce(instruction func(...operand.Op), v value) reg.VecVirtual {
 type kernel struct{ at reg.Register }
 
 func newKernel(name, signature string) kernel {
-	build.TEXT(name, build.NOSPLIT, signature)
+	build.TEXT(name+"AVX2", build.NOSPLIT, signature)
 	build.Pragma("noescape")
 	k := kernel{build.GP64()}
 	build.XORQ(k.at, k.at)
