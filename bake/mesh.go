@@ -83,14 +83,16 @@ func (p *Plan) bake(ctx context.Context, device *gpu.Device, shapes Workgroups, 
 
 func (p *Plan) openPoser(device *gpu.Device, shapes Workgroups, clock *run.Clock) (pose.Poser, error) {
 	model, request, frames := p.order.Model, p.order.Request, p.Manifest.Frames()
+	// Bones store no offsets, whose range would keep vertices from being culled.
+	absolute := request.Absolute || request.Mode == vat.KindBone
 	if device == nil {
-		return pose.NewCPU(model, request.Absolute), nil
+		return pose.NewCPU(model, absolute), nil
 	}
 	if draft.HasBudget(request) {
 		frames = draft.MaxFrames
 	}
 	defer clock.Stage("upload and compile")()
-	return pose.NewGPU(kernel.NewSet(device, p.hooks), model, request.Absolute, frames, shapes.Pose, shapes.Skin)
+	return pose.NewGPU(kernel.NewSet(device, p.hooks), model, absolute, frames, shapes.Pose, shapes.Skin)
 }
 
 // progress returns what reports the steps done in pass 0 or 1. The first pass
@@ -126,7 +128,7 @@ func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, m
 	if result == nil {
 		return nil, err
 	}
-	if report.add(result, p.job.Dir, err == nil, "computed the poses"); err == nil {
+	if report.add(result, p.job.Dir, err == nil); err == nil {
 		report.Warnings = append(report.Warnings, p.order.AccuracyWarnings(result.Manifest, result.Check)...)
 		report.Warnings = append(report.Warnings, p.order.BlendWarnings(result.Manifest, result.Check)...)
 		report.Hint = p.hint(result.Manifest)

@@ -63,7 +63,7 @@ func TestClipsBoundsAndLoops(t *testing.T) {
 		if !slices.Equal(stored.Clips, want) {
 			t.Errorf("got clips %+v", stored.Clips)
 		}
-		if onlyPacking := strings.Contains(report.Verify.Scope, "only packing"); onlyPacking != (device == nil) {
+		if strings.Contains(report.Verify.Scope, "only packing") {
 			t.Errorf("the check's scope is %q", report.Verify.Scope)
 		}
 	}

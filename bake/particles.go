@@ -71,7 +71,9 @@ func Particles(ctx context.Context, device *gpu.Device, job ParticleJob, shapes 
 		return nil, err
 	}
 	report.Warnings = append(report.Warnings, particles.Warnings(m)...)
-	report.add(result, job.Dir, err == nil, "took the steps")
+	if report.add(result, job.Dir, err == nil); report.Verify != nil && report.Adapter == nil {
+		report.Verify.Scope = "only packing was checked, since the reference took the steps"
+	}
 	report.setTimings(clock, time.Since(started))
 	return report, err
 }

@@ -52,12 +52,9 @@ func newReport(name string, m *vat.Manifest, device *gpu.Device) *Report {
 	return report
 }
 
-// add takes in the pipeline's result. Without a GPU the reference has done the
-// work that it would otherwise check.
-func (r *Report) add(result *run.Result, dir string, stored bool, work string) {
-	if r.Verify = result.Check; r.Verify != nil && r.Adapter == nil {
-		r.Verify.Scope = "only packing was checked, since the reference " + work
-	}
+// add takes in the pipeline's result.
+func (r *Report) add(result *run.Result, dir string, stored bool) {
+	r.Verify = result.Check
 	if r.Warnings = append(r.Warnings, result.Warnings...); stored {
 		r.listFiles(dir, result.Manifest)
 		r.FileBytes = result.FileBytes

@@ -69,7 +69,9 @@ func TestBakeVerifyAndInspect(t *testing.T) {
 
 func TestCPUSaysSoInOneLine(t *testing.T) {
 	stdout, stderr := command(t, 0, "bake", gltftest.Rig().Save(t), "-o", t.TempDir(), "--adapter", "cpu")
-	mentions(t, stdout, "only packing was checked")
+	if mentions(t, stdout, "check passed"); strings.Contains(stdout, "only packing") {
+		t.Errorf("stdout is %q", stdout)
+	}
 	if mentions(t, stderr, "no GPU was used, as --adapter cpu asks\n"); strings.Count(stderr, "GPU") != 1 || strings.Contains(stderr, "driver") {
 		t.Errorf("stderr is %q", stderr)
 	}

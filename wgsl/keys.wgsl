@@ -1,6 +1,6 @@
 // Samples the keys. One invocation computes, for one frame, either a node's
 // local matrix or one morph weight.
-// Go twin: verify/keys.go.
+// Go twin: bake/internal/pose/keys.go.
 {{template "shared/affine.wgsl" .}}
 {{template "shared/counts.wgsl" .}}
 

@@ -1,7 +1,7 @@
 // Builds the matrix palette. One invocation takes one entry of one frame from
 // its inverse bind matrix up the hierarchy to world space. With Anchors it
 // takes a node there instead, and replaces its local matrix; see pose.anchorGap.
-// Go twin: verify/pose.go, which walks down instead.
+// Go twin: bake/internal/pose/pose.go, which walks down instead.
 {{template "shared/affine.wgsl" .}}
 {{template "shared/counts.wgsl" .}}
 

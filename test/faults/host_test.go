@@ -20,13 +20,15 @@ type hostFault struct {
 	commands            []string
 	says                string
 	unrecorded          bool // only the baker has the request to tell it by
+	texelsOnly          bool // the manifest stays true, so a stored bake counts as unchanged
 }
 
 const rigBake = "bake --mode rig"
 
 var (
-	meshBakes = []string{"bake", "bake --mode bone"}
-	allBakes  = []string{"bake", "bake --mode bone --position f16", "bake --position unorm16 --range uniform", "particles"}
+	meshBakes  = []string{"bake", "bake --mode bone"}
+	posedBakes = append(meshBakes, rigBake)
+	allBakes   = []string{"bake", "bake --mode bone --position f16", "bake --position unorm16 --range uniform", "particles"}
 )
 
 var hostFaults = map[string]hostFault{
@@ -66,6 +68,31 @@ var hostFaults = map[string]hostFault{
 	"a bone's third column negated": {
 		file: "bake/internal/bone/bone.go", at: "translation := rounding.ToRange(", statement: "matrix[2][2] *= -1", commands: meshBakes[1:], says: "column 2 of bone",
 	},
+	"keys sampled early": {
+		file: "bake/internal/pose/keys.go", at: "return keyPair{next - 1,", statement: "span *= 1.05", commands: posedBakes, says: "the position is off",
+	},
+	"rotations blended in a straight line": {
+		file: "bake/internal/pose/keys.go", at: "from, to := s, t", statement: "bend = 0", commands: posedBakes, says: "the position is off", texelsOnly: true,
+	},
+	"parents ignored": {
+		file: "bake/internal/pose/pose.go", at: "if parent == noParent", statement: "parent = noParent", commands: posedBakes, says: "the position is off",
+	},
+	"inverse binds moved": {
+		file: "bake/internal/pose/pose.go", at: "s.inverseBinds = append(", statement: "s.entries[i].InverseBind[1][3] += 0.02", commands: meshBakes, says: "the position is off",
+	},
+	"one lane's joints swapped": {
+		file: "bake/internal/lanes/batch.go", at: "b.jointFrom(block,", statement: "if i == 0 { influence.Entry ^= 1 }", commands: meshBakes[:1], says: "the position is off",
+	},
+	"morphs without weight applied": {
+		file: "bake/internal/lanes/worker.go", at: "if weight == 0", statement: "weight += 0.1", commands: meshBakes[:1], says: "the position is off",
+	},
+	"tangents not skinned": {
+		file: "bake/internal/lanes/encode.go", at: "spare := e.unusedSpare", statement: "w.posed.tangent = b.source.tangent",
+		commands: []string{"bake --tangents"}, says: "the tangent is off", texelsOnly: true,
+	},
+	"too much culled": {
+		file: "bake/internal/pose/cull.go", at: "var morphed [3]float32", statement: "if bounds.Low[0] <= bounds.High[0] { return true }", commands: meshBakes[1:], says: "bounds",
+	},
 	"the last clip dropped": {
 		file: "bake/internal/pose/model.go", at: "return m, nil", statement: "m.Clips = m.Clips[:1]", commands: meshBakes, says: "its options ask for 2",
 	},
@@ -82,7 +109,7 @@ var hostFaults = map[string]hostFault{
 		file: "bake/internal/rig/table.go", at: "pivot, hinge := floats(", statement: "joint.parent = -1", commands: []string{rigBake}, says: "not as in the source",
 	},
 	"a rig's turns stored as stretches": {
-		file: "bake/internal/rig/rig_split.go", at: "place, stretchByRows :=", statement: "q = mgl64.QuatIdent()", commands: []string{rigBake}, says: "does not turn as its node does",
+		file: "bake/internal/rig/rig_split.go", at: "own[0], own[1], own[2], own[3] =", statement: "q = quad{w: 1}", commands: []string{rigBake}, says: "does not turn as its node does",
 	},
 	"a rig's normals negated": {
 		file: "bake/scene/pose.go", at: "normal.store(pose.Normals", statement: "normal = normal.times(-1)", commands: []string{rigBake}, says: "the normal is off",
@@ -153,6 +180,9 @@ func TestFaultsPlantedInTheHostAreCaught(t *testing.T) {
 				if !f.unrecorded && !slices.ContainsFunc(args, func(arg string) bool { return arg == "--max-bytes" || arg == "rig" || arg == "auto" }) {
 					run(t, name, 0, "", append(args, "--verify", "off")...)
 					run(t, name, 1, f.says, "verify", manifest)
+				}
+				if f.texelsOnly {
+					args = append(args, "--force")
 				}
 				run(t, "", 0, "check passed", append(args, "--verify", "full")...)
 			})

@@ -48,7 +48,18 @@ func TestBakesKeepTheirBytes(t *testing.T) {
 				if args[0] == "bake" {
 					args = append(args, demoModel(t))
 				}
-				expectSameBake(t, released, current, args)
+				before, now := t.TempDir(), t.TempDir()
+				released.run(t, slices.Concat(args, []string{"-o", before})...)
+				current.run(t, slices.Concat(args, []string{"-o", now})...)
+				// The release posed models on the CPU in float64.
+				if args[0] == "bake" && adapter == "cpu" {
+					expectSameValues(t, open(t, before), open(t, now))
+				} else {
+					expectSameBytes(t, open(t, before), now)
+				}
+				if verdict := current.run(t, "verify", before); !bytes.Contains(verdict, []byte("check passed")) {
+					t.Errorf("the release's bake no longer passes:\n%s", verdict)
+				}
 			})
 		}
 	}
@@ -57,14 +68,16 @@ func TestBakesKeepTheirBytes(t *testing.T) {
 // playerChecksums is the one key that a manifest with a player has gained.
 var playerChecksums = regexp.MustCompile(`(?m)^  "playerChecksums": \{\n(    .*\n)+  \},\n`)
 
-func expectSameBake(t *testing.T, released, current build, args []string) {
-	before, now := t.TempDir(), t.TempDir()
-	released.run(t, slices.Concat(args, []string{"-o", before})...)
-	current.run(t, slices.Concat(args, []string{"-o", now})...)
-	manifests, err := vat.Find(before)
+func open(t *testing.T, dir string) *vat.Bake {
+	manifests, err := vat.Find(dir)
 	must(t, err)
 	stored, err := vat.Open(manifests[0])
 	must(t, err)
+	return stored
+}
+
+func expectSameBytes(t *testing.T, stored *vat.Bake, now string) {
+	before := stored.Dir
 	entries, err := os.ReadDir(before)
 	must(t, err)
 	for _, entry := range entries {
@@ -72,15 +85,12 @@ func expectSameBake(t *testing.T, released, current build, args []string) {
 		must(t, err)
 		got, err := os.ReadFile(filepath.Join(now, entry.Name()))
 		must(t, err)
-		if entry.Name() == filepath.Base(manifests[0]) && len(stored.Player) > 0 {
+		if entry.Name() == stored.Name+vat.ManifestSuffix && len(stored.Player) > 0 {
 			got = playerChecksums.ReplaceAll(got, nil)
 		}
 		// A player keeps its name and its API, which the players' tests cover.
 		if !bytes.Equal(got, want) && !slices.Contains(stored.Player, entry.Name()) {
 			t.Errorf("%s differs", entry.Name())
 		}
-	}
-	if verdict := current.run(t, "verify", before); !bytes.Contains(verdict, []byte("check passed")) {
-		t.Errorf("the release's bake no longer passes:\n%s", verdict)
 	}
 }

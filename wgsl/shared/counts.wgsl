@@ -20,6 +20,14 @@ struct Frame {
     share: f32, // of the second frame, in a blend
 }
 
+// The vertices that fit one binding. Mirrors pose.chunkRecord.
+struct Chunk {
+    first: u32,
+    count: u32,
+    first_row: u32,
+    rows: u32,
+}
+
 @group(0) @binding(0) var<uniform> counts: Counts;
 
 // Counts past the limit on workgroups continue in z.

@@ -1,5 +1,5 @@
 // Morphing and skinning of one vertex, for every kernel that needs a pose.
-// Go twin: verify/skin.go.
+// Go twin: bake/internal/lanes/plain_skin.go.
 {{template "shared/affine.wgsl" .}}
 {{template "shared/counts.wgsl" .}}
 
@@ -29,14 +29,6 @@ struct Morph {
     weight: u32, // index into a frame's morph weights
     normal: vec3<f32>,
     tangent: vec3<f32>,
-}
-
-// The vertices that fit one binding. Mirrors pose.chunkRecord.
-struct Chunk {
-    first: u32,
-    count: u32,
-    first_row: u32,
-    rows: u32,
 }
 
 @group(0) @binding(1) var<uniform> chunk: Chunk;

@@ -1,6 +1,6 @@
 // Turns values into the bits of their texels. The bits go to uint textures,
 // because drivers disagree on how a store to a float texture rounds.
-// Go twin: bake/internal/pack/pack.go.
+// Go twin: bake/internal/lanes/encode.go.
 
 // Mirrors pack.Record.
 struct Packing {

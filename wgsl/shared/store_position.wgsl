@@ -1,5 +1,5 @@
 // Stores a position in the bake's encoding. A cell is (element column, tile row).
-// Go twin: bake/internal/pack/pack.go.
+// Go twin: bake/internal/lanes/encode.go, and bake/internal/pack/pack.go for particles.
 {{template "shared/pack.wgsl" .}}
 
 @group(0) @binding(10) var<uniform> packing: Packing;

@@ -13,7 +13,6 @@ import (
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/texfile"
-	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
 
@@ -80,17 +79,19 @@ func boneKernel(g *pose.GPU, tiles *tile.GPU, _ wgsl.Shape) (func(c *gpu.Command
 }
 
 // bone is the Go twin of bone.wgsl. It packs the three rows of each matrix of a frame.
-func bone(c *pose.CPU, m *vat.Manifest, at *verify.Pose, frame []texfile.Rows) {
+func bone(c *pose.CPU, m *vat.Manifest) func(*pose.Worker, *pose.Posed, []texfile.Rows) {
 	rounding := pack.RoundingOf(m)
 	bits := map[vat.Encoding]struct{ linear, translation func(float64) uint32 }{
 		vat.F32: {pack.FloatBits, pack.FloatBits}, vat.F16: {pack.HalfBits, pack.SignedHalfBits},
 	}[m.Options.Position]
-	for element, entry := range c.Palette.Entries {
-		column, y := m.Layout.Cell(element)
-		matrix := at.Joint(entry.Part, entry.Joint)
-		translation := rounding.ToRange([3]float64{matrix[0][3], matrix[1][3], matrix[2][3]})
-		for k, row := range matrix {
-			frame[0].Set(3*column+k, y, texfile.Texel{bits.linear(row[0]), bits.linear(row[1]), bits.linear(row[2]), bits.translation(translation[k])})
+	return func(_ *pose.Worker, at *pose.Posed, frame []texfile.Rows) {
+		for entry, matrix := range at.Palette {
+			column, y := m.Layout.Cell(entry)
+			translation := rounding.ToRange(c.Translation(at, entry))
+			for k, row := range matrix {
+				linear := func(i int) uint32 { return bits.linear(float64(row[i])) }
+				frame[0].Set(3*column+k, y, texfile.Texel{linear(0), linear(1), linear(2), bits.translation(translation[k])})
+			}
 		}
 	}
 }

@@ -24,8 +24,6 @@ func UnormBits(v, top float64) uint32 { return uint32(min(max(v, 0), 1)*top + 0.
 // SignedHalfBits is HalfBits within -1..1.
 func SignedHalfBits(v float64) uint32 { return HalfBits(min(max(v, -1), 1)) }
 
-func signedByte(v float64) uint32 { return UnormBits(v*0.5+0.5, math.MaxUint8) }
-
 // StorePosition packs a position or offset, after ToRange, as the element at a column.
 func StorePosition(rows *texfile.Rows, encoding vat.Encoding, column, y int, v [3]float64) {
 	texel := texfile.Texel{3: rows.Sample.One()}
@@ -65,31 +63,4 @@ func UnusedSpare(encoding vat.Encoding) uint32 {
 		return math.MaxUint8
 	}
 	return 0
-}
-
-// Direction packs a unit vector, with a byte for the encoding's free channel.
-func Direction(encoding vat.Encoding, v [3]float64, spare uint32) texfile.Texel {
-	x, y, z := v[0], v[1], v[2]
-	var front uint32
-	if z >= 0 {
-		front = math.MaxUint8
-	}
-	switch encoding {
-	case vat.F16:
-		return texfile.Texel{HalfBits(x), HalfBits(y), HalfBits(z), HalfBits(1)}
-	case vat.Oct8:
-		sum := math.Abs(x) + math.Abs(y) + math.Abs(z)
-		if x, y = x/sum, y/sum; z < 0 {
-			// Adding zero turns -0 into +0, as the kernel's comparison does.
-			x, y = math.Copysign(1-math.Abs(y), x+0), math.Copysign(1-math.Abs(x), y+0)
-		}
-		return texfile.Texel{signedByte(x), signedByte(y), spare, math.MaxUint8}
-	case vat.XY8:
-		return texfile.Texel{signedByte(x), signedByte(y), front, spare}
-	case vat.AG8:
-		return texfile.Texel{math.MaxUint8, signedByte(y), front, signedByte(x)}
-	case vat.XYZ8:
-		return texfile.Texel{signedByte(x), signedByte(y), signedByte(z), math.MaxUint8}
-	}
-	panic("no packer for " + encoding)
 }

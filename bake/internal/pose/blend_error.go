@@ -2,17 +2,15 @@ package pose
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/vatbake/vatbake/bake/internal/kernel"
+	"github.com/vatbake/vatbake/bake/internal/lanes"
 	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/parallel"
 	"github.com/vatbake/vatbake/internal/schema"
-	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
 
@@ -111,72 +109,60 @@ func (g *GPU) BlendError(ctx context.Context, blends []Blend, groups int, stored
 func (c *CPU) BlendError(ctx context.Context, blends []Blend, groups int, stored *pack.Rounding) ([]Error, error) {
 	results := make([]Error, groups)
 	var mu sync.Mutex
-	return results, parallel.For(ctx, len(blends), func(i int) error {
-		found := c.blendErrorAt(blends[i], stored)
+	return results, forEach(ctx, len(blends), func(w *Worker, i int) {
+		found := c.blendErrorAt(w, &blends[i], stored)
 		mu.Lock()
 		defer mu.Unlock()
 		results[blends[i].Group] = results[blends[i].Group].Join(found)
-		return nil
 	})
 }
 
-func (c *CPU) blendErrorAt(b Blend, stored *pack.Rounding) (found Error) {
-	earlier, later, truth := c.played(b.Clip, b.Earlier, stored), c.played(b.Clip, b.Later, stored), c.reference.At(b.Clip, b.Truth)
-	var before, after *verify.Pose
+func (c *CPU) blendErrorAt(w *Worker, b *Blend, stored *pack.Rounding) (found Error) {
+	times, jump := []float64{b.Earlier, b.Later, b.Truth}, (*[2]lanes.Vectors)(nil)
 	if b.Jump[0] != b.Jump[1] {
-		before, after = c.reference.At(b.Clip, b.Jump[0]), c.reference.At(b.Clip, b.Jump[1])
+		times, jump = append(times, b.Jump[:]...), &w.jump
 	}
-	for part := range c.Scene.Parts {
-		for v := range c.Scene.Parts[part].Vertices {
-			mixed, fromErr := earlier(part, v)
-			to, toErr := later(part, v)
-			for axis := range mixed {
-				mixed[axis] += (to[axis] - mixed[axis]) * b.Share
-			}
-			between := distance(mixed, c.Value(truth.Position(part, v), c.Scene.Parts[part].Offset+v))
-			if before != nil {
-				between -= distance(before.Position(part, v).Array(), after.Position(part, v).Array())
-			}
-			found = found.Join(Error{max(fromErr, toErr), max(fromErr, toErr, between)})
+	var poses [framesOfABlend]*Posed
+	for i, time := range times {
+		poses[i] = c.At(Moment{b.Clip, time})
+	}
+	var halfBones [2]lanes.Pose
+	for i := 0; i < len(halfBones) && stored.Precision == schema.HalfBones; i++ {
+		halfBones[i] = c.inHalves(poses[i], stored)
+	}
+	packing, positions := stored.Record(c.ValueOrigin), [...]*lanes.Vectors{&w.truth[0], &w.truth[1], &w.between, &w.jump[0], &w.jump[1]}
+	for _, batch := range c.Batches {
+		for i, at := range poses[:len(times)] {
+			w.Positions(positions[i], batch, &at.Pose)
 		}
+		played := &w.truth
+		for i := 0; i < len(played) && stored.Precision != schema.Exact; i++ {
+			if played = &w.played; stored.Precision == schema.HalfBones {
+				w.Positions(&played[i], batch, &halfBones[i])
+			} else {
+				w.Round(&played[i], &w.truth[i], batch, stored.Precision, &packing)
+			}
+			found.OnFrames = max(found.OnFrames, w.Farthest(&played[i], &played[i], 0, &w.truth[i], nil))
+		}
+		found.Worst = max(found.Worst, found.OnFrames, w.Farthest(&played[0], &played[1], float32(b.Share), &w.between, jump))
+	}
+	for _, at := range poses[:len(times)] {
+		c.Recycle(at)
 	}
 	return found
 }
 
-// played gives each vertex's value as a player would get it, and its error.
-func (c *CPU) played(clip int, time float64, stored *pack.Rounding) func(part, vertex int) ([3]float64, float32) {
-	pose := c.reference.At(clip, time)
-	var boneErrors [][3][4]float64
-	for i := 0; stored.Precision == schema.HalfBones && i < len(c.Palette.Entries); i++ {
-		boneErrors = append(boneErrors, halfBoneError(pose.Joint(c.Palette.Entries[i].Part, c.Palette.Entries[i].Joint), stored))
-	}
-	return func(part, vertex int) ([3]float64, float32) {
-		want := c.Value(pose.Position(part, vertex), c.Scene.Parts[part].Offset+vertex)
-		if boneErrors == nil {
-			got := stored.Round(want)
-			return got, distance(got, want)
-		}
-		got, bound := want, pose.Morphed(part, vertex)
-		for k := range MeshInfluences {
-			entry, weight := c.Influence(part, vertex, k)
-			for axis, row := range &boneErrors[entry] {
-				got[axis] += float64(weight) * (row[0]*bound.X + row[1]*bound.Y + row[2]*bound.Z + row[3])
+// inHalves returns a pose as a player gets it back from half floats.
+func (c *CPU) inHalves(at *Posed, stored *pack.Rounding) lanes.Pose {
+	palette := make([]affine, len(at.Palette))
+	for i := range palette {
+		translation := stored.Round(c.Translation(at, i))
+		for k, row := range &at.Palette[i] {
+			for column, v := range row[:3] {
+				palette[i][k][column] = float32(pack.RoundToHalf(float64(v)))
 			}
+			palette[i][k][3] = float32(translation[k] - c.Origin[k])
 		}
-		return got, distance(got, want)
 	}
-}
-
-// halfBoneError returns what storing a matrix as half floats adds to it.
-func halfBoneError(m [3][4]float64, stored *pack.Rounding) [3][4]float64 {
-	translation := stored.Round([3]float64{m[0][3], m[1][3], m[2][3]})
-	for k, row := range m {
-		m[k] = [4]float64{pack.RoundToHalf(row[0]) - row[0], pack.RoundToHalf(row[1]) - row[1], pack.RoundToHalf(row[2]) - row[2], translation[k] - row[3]}
-	}
-	return m
-}
-
-func distance(a, b [3]float64) float32 {
-	x, y, z := a[0]-b[0], a[1]-b[1], a[2]-b[2]
-	return float32(math.Sqrt(x*x + y*y + z*z))
+	return lanes.Pose{Palette: palette, Weights: at.Weights}
 }

@@ -1,9 +1,11 @@
 package pose
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/vatbake/vatbake/bake/internal/kernel"
+	"github.com/vatbake/vatbake/bake/internal/lanes"
 	"github.com/vatbake/vatbake/bake/scene"
 )
 
@@ -118,4 +120,35 @@ func (c *chunk) addMorphs(record *vertexRecord, part *scene.Part, h *hierarchy, 
 		}
 	}
 	record.EndMorph = uint32(len(c.morphs))
+}
+
+// runs yields the chunk's vertices, as many at a time as fit room, with the index of the first.
+func (c *chunk) runs(room []lanes.Vertex) iter.Seq2[int, []lanes.Vertex] {
+	return func(yield func(int, []lanes.Vertex) bool) {
+		for first := 0; first < len(c.vertices); first += len(room) {
+			run := room[:min(len(room), len(c.vertices)-first)]
+			for i := range run {
+				c.unpack(&run[i], &c.vertices[first+i])
+			}
+			if !yield(c.first+first, run) {
+				return
+			}
+		}
+	}
+}
+
+func (c *chunk) unpack(v *lanes.Vertex, record *vertexRecord) {
+	v.Position, v.Normal, v.Tangent, v.Rest, v.Spare = record.Position, record.Normal, record.Tangent, record.Rest, record.Spare
+	v.Influences, v.Morphs = v.Influences[:0], v.Morphs[:0]
+	for k, weight := range record.Weights {
+		if k == 0 || weight > 0 {
+			v.Influences = append(v.Influences, lanes.Influence{Entry: record.Joints[k], Weight: weight})
+		}
+	}
+	for i := record.More; c.more[i].Weight > 0; i++ {
+		v.Influences = append(v.Influences, lanes.Influence(c.more[i]))
+	}
+	for _, m := range c.morphs[record.FirstMorph:record.EndMorph] {
+		v.Morphs = append(v.Morphs, lanes.Morph{Weight: m.Weight, Position: m.Position, Normal: m.Normal, Tangent: m.Tangent})
+	}
 }

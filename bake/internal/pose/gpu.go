@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/vatbake/vatbake/bake/internal/kernel"
+	"github.com/vatbake/vatbake/bake/internal/lanes"
 	"github.com/vatbake/vatbake/bake/internal/tile"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
@@ -133,7 +134,12 @@ func (g *GPU) uploadChunks(chunks []*chunk) {
 	const otherLoops, verticesEach = 4, 2
 	g.LongestRun = max(1, loopLimit/verticesEach/(mostMorphs+influences+otherLoops))
 	g.values = wgsl.Values{"Morphs": mostMorphs > 0}
+	room := make([]lanes.Vertex, kernel.LineThreads)
 	for _, b := range chunks {
+		var bounded clusters
+		for _, vertices := range b.runs(room) {
+			bounded.add(vertices)
+		}
 		record := kernel.Upload(g.Arena, chunkRecord{First: uint32(b.first), Count: uint32(len(b.vertices))})
 		needed := influences
 		if b.oneJoint {
@@ -142,6 +148,8 @@ func (g *GPU) uploadChunks(chunks []*chunk) {
 		g.Chunks = append(g.Chunks, Chunk{b.first, len(b.vertices), needed, record, gpu.Resources{
 			"chunk": record, "vertices": kernel.Upload(g.Arena, b.vertices...),
 			"more_influences": kernel.Upload(g.Arena, b.more...), "morphs": kernel.Upload(g.Arena, b.morphs...),
+			"clusters": kernel.Upload(g.Arena, bounded.records...), "boxes": kernel.Upload(g.Arena, bounded.boxes...),
+			"reaches": kernel.Upload(g.Arena, bounded.reaches...),
 		}})
 	}
 }
@@ -158,14 +166,12 @@ func (g *GPU) CompileChunks(name string, shape wgsl.Shape, values wgsl.Values, r
 	return bindings
 }
 
-func (g *GPU) frameRecords(m *vat.Manifest, span tile.Span) []frameRecord {
-	records := make([]frameRecord, span.Frames)
-	for i := range records {
-		at, baked := g.moment(m, span.First+i)
-		records[i] = g.tracks.frameRecord(at)
-		records[i].Group = uint32(baked)
-	}
-	return records
+// frameRecord describes an overall frame, whose group is its baked clip.
+func (g *GPU) frameRecord(m *vat.Manifest, frame int) frameRecord {
+	at, baked := g.Moment(m, frame)
+	record := g.tracks.frameRecord(at)
+	record.Group = uint32(baked)
+	return record
 }
 
 // pose records the kernels that fill the palette and morph weights of frames.
@@ -188,9 +194,6 @@ func (g *GPU) Pose(c *gpu.Commands, moments []Moment) {
 	}
 	g.pose(c, frames)
 }
-
-// FirstWeight returns where a node's morph weights start among a frame's.
-func (g *GPU) FirstWeight(node int) int { return int(g.hierarchy.firstWeight[node]) }
 
 // Tiles implements Poser.
 func (g *GPU) Tiles(m *vat.Manifest, packer Packer) (tile.Source, error) {
@@ -220,7 +223,10 @@ func (g *GPU) SetLayout(layout vat.Layout) error {
 
 // Draw submits the posing of some frames, and then their packing.
 func (g *GPU) Draw(m *vat.Manifest, span tile.Span, record func(c *gpu.Commands, frames int)) error {
-	frames := g.frameRecords(m, span)
+	frames := make([]frameRecord, span.Frames)
+	for i := range frames {
+		frames[i] = g.frameRecord(m, span.First+i)
+	}
 	return g.Device.Submit(func(c *gpu.Commands) {
 		g.pose(c, frames)
 		record(c, span.Frames)

@@ -112,12 +112,15 @@ func (m *Model) StoredClip(i, frames int) vat.Clip {
 	return vat.Clip{Name: clip.Name, Index: clip.Index, Input: clip.Input, Frames: frames, Start: clip.Start, Duration: clip.Duration}
 }
 
-// moment returns the time of an overall frame, and the baked clip it is in.
-func (m *Model) moment(manifest *vat.Manifest, frame int) (at Moment, baked int) {
+// Moment returns the time of an overall frame, and the baked clip it is in.
+func (m *Model) Moment(manifest *vat.Manifest, frame int) (at Moment, baked int) {
 	baked = manifest.ClipAt(frame)
 	clip := &manifest.Clips[baked]
 	return Moment{m.Clips[baked], clip.Time(frame - clip.FirstFrame)}, baked
 }
+
+// FirstWeight returns where a node's morph weights start among a frame's.
+func (m *Model) FirstWeight(node int) int { return int(m.hierarchy.firstWeight[node]) }
 
 // DescribeNode names a node in a message.
 func (m *Model) DescribeNode(node int) string {

@@ -7,9 +7,7 @@ import (
 	"github.com/vatbake/vatbake/bake/internal/tile"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/gpu"
-	"github.com/vatbake/vatbake/internal/parallel"
 	"github.com/vatbake/vatbake/internal/texfile"
-	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
 
@@ -30,47 +28,6 @@ type Poser interface {
 type Packer struct {
 	// OnGPU returns what records the packing of so many posed frames.
 	OnGPU func(g *GPU, tiles *tile.GPU, shape wgsl.Shape) (record func(c *gpu.Commands, frames int), err error)
-	OnCPU func(c *CPU, m *vat.Manifest, at *verify.Pose, frame []texfile.Rows)
-}
-
-// CPU takes its poses from the reference, for machines without an adapter.
-type CPU struct {
-	*Model
-	reference *verify.Reference
-	rest      []float32 // nil for absolute positions
-}
-
-// NewCPU returns a poser of positions, or else of offsets from the rest pose.
-func NewCPU(model *Model, absolute bool) *CPU {
-	c := &CPU{Model: model, reference: verify.NewReference(model.Scene)}
-	if !absolute {
-		c.rest = model.StoredRest.Positions
-	}
-	return c
-}
-
-// Release implements Poser.
-func (c *CPU) Release() {}
-
-// Value returns what a vertex bake stores for a position.
-func (c *CPU) Value(position verify.Vec, index int) [3]float64 {
-	rest := triple(c.rest, 3, index)
-	return [3]float64{position.X - float64(rest[0]), position.Y - float64(rest[1]), position.Z - float64(rest[2])}
-}
-
-// At poses an overall frame, and returns the baked clip that it is in.
-func (c *CPU) At(m *vat.Manifest, frame int) (pose *verify.Pose, baked int) {
-	at, baked := c.moment(m, frame)
-	return c.reference.At(at.Clip, at.Time), baked
-}
-
-// Tiles implements Poser.
-func (c *CPU) Tiles(m *vat.Manifest, packer Packer) (tile.Source, error) {
-	return tile.NewCPU(m, func(ctx context.Context, span tile.Span, rows []texfile.Rows) error {
-		return parallel.For(ctx, span.Frames, func(i int) error {
-			at, _ := c.At(m, span.First+i)
-			packer.OnCPU(c, m, at, tile.SliceRows(rows, i*m.Layout.RowsPerFrame, m.Layout.RowsPerFrame))
-			return nil
-		})
-	}), nil
+	// OnCPU returns what packs one frame.
+	OnCPU func(c *CPU, m *vat.Manifest) func(w *Worker, at *Posed, frame []texfile.Rows)
 }

@@ -4,7 +4,7 @@ package pose
 // test holds each against the layout that WGSL gives its struct.
 
 // affine is the three rows of a 3x4 matrix.
-type affine [3][4]float32
+type affine = [3][4]float32
 
 type countsRecord struct {
 	Nodes, Entries, Weights, Frames uint32
@@ -68,4 +68,25 @@ type morphRecord struct {
 
 type chunkRecord struct{ First, Count, FirstRow, Rows uint32 }
 
-type runRecord struct{ First, End, Clip uint32 }
+type runRecord struct{ Word, Frames, Clip uint32 }
+
+type clusterRecord struct {
+	RestLow              [3]float32
+	FirstBox             uint32
+	RestHigh             [3]float32
+	EndBox               uint32
+	FirstReach, EndReach uint32
+	_                    [2]uint32
+}
+
+type jointBoxRecord struct {
+	Centre [3]float32
+	Entry  uint32
+	Half   [3]float32
+	_      uint32
+}
+
+type reachRecord struct {
+	Reach  [3]float32
+	Weight uint32
+}

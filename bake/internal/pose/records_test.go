@@ -12,5 +12,6 @@ func TestRecordsMatchTheirWGSLStructs(t *testing.T) {
 		"Counts": countsRecord{}, "Frame": frameRecord{}, "Node": nodeRecord{}, "Weight": weightRecord{},
 		"Channel": channelRecord{}, "Entry": entryRecord{}, "Vertex": vertexRecord{}, "Influence": influenceRecord{},
 		"Morph": morphRecord{}, "Chunk": chunkRecord{}, "Run": runRecord{}, "Packing": pack.Record{},
+		"Cluster": clusterRecord{}, "JointBox": jointBoxRecord{}, "Reach": reachRecord{},
 	})
 }

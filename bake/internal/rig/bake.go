@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"github.com/vatbake/vatbake/bake/internal/mesh"
 	"github.com/vatbake/vatbake/bake/internal/pose"
 	"github.com/vatbake/vatbake/bake/internal/run"
@@ -111,4 +113,11 @@ func (r *Search) addJoint(reached *box, j int, sample, next []float32, sides *[2
 	const flatness = 1e-4
 	volume, noise := linear.Det(), flatness*gain*gain*gain
 	sides[0], sides[1] = sides[0] || volume > noise, sides[1] || volume < -noise
+}
+
+// linearOf returns a joint's rotation times its stretch.
+func linearOf(joint []float32) mgl64.Mat3 {
+	x, y, z := columnsOf((*jointSample)(joint), true)
+	wide := func(v triple) vec { return vec{float64(v.x), float64(v.y), float64(v.z)} }
+	return mgl64.Mat3FromCols(wide(x), wide(y), wide(z))
 }

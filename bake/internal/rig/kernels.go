@@ -22,7 +22,8 @@ type kernels interface {
 	split(ctx context.Context, moments []pose.Moment) ([]float32, error)
 	load(w *window)
 	// errors bounds the error of spans of the loaded window. One that is above limit
-	// may be larger still.
+	// may be larger still. Spans of one start come together, the shortest first, and
+	// any before one within limit may be reported as above it.
 	errors(ctx context.Context, spans []spanRecord, g *gauge, limit float32) ([]float32, error)
 	// tiles packs frames. sources has each element's first texel in a sample.
 	tiles(m *vat.Manifest, frames []*moment, sources []uint32, g *gauge) (tile.Source, error)

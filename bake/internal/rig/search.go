@@ -7,10 +7,10 @@ import (
 
 	"github.com/vatbake/vatbake/bake/internal/draft"
 	"github.com/vatbake/vatbake/bake/internal/kernel"
+	"github.com/vatbake/vatbake/bake/internal/pose"
 	"github.com/vatbake/vatbake/bake/internal/run"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
-	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
 
@@ -37,7 +37,7 @@ func (r *Rig) Open(ctx context.Context, k *kernel.Set, shape wgsl.Shape, clock *
 	room := max(min(windowBytes/(4*r.floats), max(2*longestSection, perKey*keys)), fewest)
 	s.unrounded = s.boxes(0, make([]float64, len(r.joints)))
 	if model := standIn(r.skeleton, r.slots); k == nil {
-		s.kernels = &onCPU{Rig: r, reference: verify.NewReference(model.Scene), room: room}
+		s.kernels = &onCPU{Rig: r, standIn: pose.NewSkeleton(model), room: room}
 	} else {
 		s.kernels, err = newOnGPU(k, s, model, room, shape)
 	}

@@ -58,7 +58,7 @@ func readAfter[T any](ctx context.Context, device *gpu.Device, buffer *gpu.Buffe
 type skin struct {
 	*pose.GPU
 	bake   *mesh.Bake
-	onCPU  *pose.CPU
+	truth  *verify.Reference
 	tile   *tile.GPU
 	span   tile.Span
 	wipe   func(*gpu.Commands)
@@ -91,7 +91,7 @@ func newSkin(ctx context.Context, k *kernel.Set, source *scene.Scene, frames int
 	if err != nil {
 		return nil, err
 	}
-	s := &skin{GPU: g, onCPU: pose.NewCPU(model, false), span: tile.Span{Frames: min(frames, g.Capacity)}}
+	s := &skin{GPU: g, truth: verify.NewReference(source), span: tile.Span{Frames: min(frames, g.Capacity)}}
 	s.bake = &mesh.Bake{Meter: mesh.Meter{Model: model, Poser: g, Clock: &run.Clock{}}, Mode: vertex.Mode, Coverage: verify.Full}
 	m, err := order.Draft(vertex.Mode, "", []int{s.span.Frames})
 	if err != nil {
@@ -160,8 +160,8 @@ func (s *skin) Reference(ctx context.Context) (int, error) {
 func (s *skin) poseOnCPU(ctx context.Context, elements int, use func(*verify.Pose)) (int, error) {
 	frames := runtime.GOMAXPROCS(0) * kernel.CeilDiv(referenceItemsOnACore, max(elements, len(s.Scene.Nodes)))
 	return frames * elements, parallel.For(ctx, frames, func(i int) error {
-		at, _ := s.onCPU.At(s.tile.Manifest, i%s.span.Frames)
-		use(at)
+		at, _ := s.Moment(s.tile.Manifest, i%s.span.Frames)
+		use(s.truth.At(at.Clip, at.Time))
 		return nil
 	})
 }

@@ -3,10 +3,10 @@ package vertex
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/vatbake/vatbake/bake/internal/draft"
 	"github.com/vatbake/vatbake/bake/internal/kernel"
+	"github.com/vatbake/vatbake/bake/internal/lanes"
 	"github.com/vatbake/vatbake/bake/internal/mesh"
 	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/internal/pose"
@@ -15,7 +15,6 @@ import (
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/texfile"
-	"github.com/vatbake/vatbake/verify"
 	"github.com/vatbake/vatbake/wgsl"
 )
 
@@ -65,27 +64,12 @@ func skinKernel(g *pose.GPU, tiles *tile.GPU, shape wgsl.Shape) (func(c *gpu.Com
 	}, g.Err()
 }
 
-// skin is the Go twin of skin.wgsl. It packs one frame: positions, then any
-// normals and tangents.
-func skin(c *pose.CPU, m *vat.Manifest, at *verify.Pose, frame []texfile.Rows) {
-	encoding, rounding, unused := m.Options.Normal, pack.RoundingOf(m), pack.UnusedSpare(m.Options.Normal)
-	for p, part := range c.Scene.Parts {
-		for v := range part.Vertices {
-			column, row := m.Layout.Cell(part.Offset + v)
-			vertex := at.Vertex(p, v)
-			pack.StorePosition(&frame[0], m.Options.Position, column, row, rounding.ToRange(c.Value(vertex.Position, part.Offset+v)))
-			spare := unused
-			if m.Options.Spare != "" {
-				if spare = 0; part.Spare != nil {
-					spare = pack.UnormBits(float64(part.Spare[v]), math.MaxUint8)
-				}
-			}
-			if m.Textures.Normal != nil {
-				frame[1].Set(column, row, pack.Direction(encoding, vertex.Normal.Array(), spare))
-			}
-			if m.Textures.Tangent != nil {
-				frame[2].Set(column, row, pack.Direction(encoding, vertex.Tangent.Array(), unused))
-			}
+// skin is the Go twin of skin.wgsl.
+func skin(c *pose.CPU, m *vat.Manifest) func(*pose.Worker, *pose.Posed, []texfile.Rows) {
+	encoder := lanes.NewEncoder(m, c.ValueOrigin)
+	return func(w *pose.Worker, at *pose.Posed, frame []texfile.Rows) {
+		for _, batch := range c.Batches {
+			w.Pack(frame, encoder, batch, &at.Pose)
 		}
 	}
 }
