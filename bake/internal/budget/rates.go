@@ -2,13 +2,11 @@ package budget
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/vatbake/vatbake/bake/internal/draft"
-	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/internal/pose"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/internal/schema"
@@ -31,10 +29,10 @@ type rates struct {
 	frames   []int
 	keyStep  int // the first with at least the source's key rate
 	measured map[trial]partial
+	// listed has the blends of the step that is being measured.
+	listed     []pose.Blend
+	listedStep int
 }
-
-// blendError is pose.Poser's BlendError.
-type blendError func(context.Context, []pose.Blend, int, *pack.Rounding) ([]pose.Error, error)
 
 // trial is one step at one precision.
 type trial struct {
@@ -76,26 +74,16 @@ func (r *rates) forgetRounding() {
 	maps.DeleteFunc(r.measured, func(t trial, _ partial) bool { return t.precision.Ranged() })
 }
 
-// measure returns a step's error. It stops early once that is above limit, which
-// most steps show within a few blends.
-func (r *rates) measure(ctx context.Context, blendError blendError, step int, stored *pack.Rounding, limit float64) (pose.Error, error) {
-	key := trial{step, stored.Precision}
-	known := r.measured[key]
-	var blends []pose.Blend
-	for !known.finished && float64(known.Worst) <= limit {
-		if blends == nil {
-			blends = r.blends(step)
-		}
-		const firstBatch, growth = 4, 3
-		end := min(max(firstBatch, growth*known.blends), len(blends))
-		found, err := blendError(ctx, blends[known.blends:end], 1, stored)
-		if err != nil {
-			return pose.Error{}, err
-		}
-		known = partial{known.Join(found[0]), end, end == len(blends)}
-		r.measured[key] = known
+// nextBlends returns the blends that a trial is to measure next, and whether they are its
+// last. Most steps are above a limit within the first few.
+func (r *rates) nextBlends(t trial) (_ []pose.Blend, last bool) {
+	if r.listed == nil || r.listedStep != t.step {
+		r.listed, r.listedStep = r.blends(t.step), t.step
 	}
-	return known.Error, nil
+	const firstBatch, growth = 4, 3
+	done := r.measured[t].blends
+	end := min(max(firstBatch, growth*done), len(r.listed))
+	return r.listed[done:end], end == len(r.listed)
 }
 
 func (r *rates) blends(step int) []pose.Blend {

@@ -100,11 +100,6 @@ func (s *Search) addCandidates(mode *mesh.Mode) {
 	}
 }
 
-// measure returns the error of one clip of a choice, or stops once that is above limit.
-func (s *Search) measure(ctx context.Context, c *Choice, clip int, limit float64) (pose.Error, error) {
-	return s.rates[clip].measure(ctx, s.meter.Poser.BlendError, c.steps[clip], pack.Fit(c.shortest, c.Mode.Range(s.ranges)), limit)
-}
-
 // Settle searches until the winner's frames lie within the ranges that it was
 // measured in. It returns the winner, and the motion to bake it with.
 func (s *Search) Settle(ctx context.Context, limit float64) (*Choice, *mesh.Motion, error) {
@@ -209,33 +204,17 @@ func (s *Search) leastBytes(c *Choice) int64 {
 	return frames * c.frameBytes
 }
 
-// climb moves one clip up to the first step whose error is within limit. It
-// gives up when the choice would pass maxBytes, or rounding alone is too coarse.
-func (s *Search) climb(ctx context.Context, c *Choice, clip int, limit float64, maxBytes int64) (reached bool, err error) {
-	rates := s.rates[clip]
-	for ; c.steps[clip] < len(rates.frames) && s.leastBytes(c) <= maxBytes; c.steps[clip]++ {
-		found, err := s.measure(ctx, c, clip, limit)
-		if err != nil {
-			return false, err
-		}
-		if c.Errors[clip] = float64(found.Worst); c.Errors[clip] <= limit {
-			s.finished[clip] = true
-			s.progress(len(s.finished))
-			return true, nil
-		}
-		if float64(found.OnFrames) > limit && c.steps[clip] >= rates.keyStep {
-			break
-		}
-	}
-	return false, nil
-}
-
 // tighten returns from with every clip raised to within limit, or nil if that
 // cannot be done in maxBytes.
 func (s *Search) tighten(ctx context.Context, from *Choice, limit float64, maxBytes int64) (*Choice, error) {
 	c := &Choice{candidate: from.candidate, steps: slices.Clone(from.steps), Errors: slices.Clone(from.Errors)}
-	for clip := range s.rates {
-		if reached, err := s.climb(ctx, c, clip, limit, maxBytes); !reached {
+	clips := make([]int, len(s.rates))
+	for clip := range clips {
+		clips[clip] = clip
+	}
+	// One clip is enough to show most encodings too coarse.
+	for _, group := range [][]int{clips[:1], clips[1:]} {
+		if reached, err := s.climb(ctx, c, group, limit, maxBytes); !reached {
 			return nil, err
 		}
 	}
@@ -265,13 +244,12 @@ func (s *Search) smallest(ctx context.Context, limit float64) (winner *Choice, e
 func (s *Search) nearest(ctx context.Context, limit float64) (*Choice, error) {
 	c := s.newChoice(slices.MinFunc(s.candidates, func(a, b candidate) int { return cmp.Compare(a.precision, b.precision) }))
 	for clip, rates := range s.rates {
-		reached, err := s.climb(ctx, c, clip, limit, draft.MaxTextureBytes)
+		reached, err := s.climb(ctx, c, []int{clip}, limit, draft.MaxTextureBytes)
 		if err == nil && !reached {
 			// At the top step the error is all rounding, or all that is left of blending.
-			var floor pose.Error
 			c.steps[clip] = len(rates.frames) - 1
-			floor, err = s.measure(ctx, c, clip, math.Inf(1))
-			c.Errors[clip], limit = float64(floor.Worst), max(limit, float64(floor.Worst))
+			_, err = s.climb(ctx, c, []int{clip}, math.Inf(1), math.MaxInt64)
+			limit = max(limit, c.Errors[clip])
 		}
 		if err != nil {
 			return nil, err
