@@ -75,7 +75,7 @@ func (p *Plan) bakeToBudget(ctx context.Context, device *gpu.Device, meter mesh.
 			return report, err
 		}
 		if attempt == attempts {
-			return report, chosen.refusal()
+			return report, p.refusal(chosen)
 		}
 		errs := make([]float64, len(chosen.Clips))
 		for i, clip := range chosen.Clips {
@@ -90,7 +90,7 @@ func (b *Budget) isTooLarge() bool { return b.MaxBytes > 0 && b.Bytes > b.MaxByt
 func (p *Plan) refuse(device *gpu.Device, nearest *vat.Manifest, chosen *Budget) (*Report, error) {
 	report := newReport(p.job.Name, nearest, device)
 	report.Budget = chosen
-	return report, chosen.refusal()
+	return report, p.refusal(chosen)
 }
 
 // describe takes the search's error of each clip.
@@ -129,7 +129,7 @@ func (b *Budget) confirm(check *verify.Report) error {
 	return nil
 }
 
-func (b *Budget) refusal() error {
+func (p *Plan) refusal(b *Budget) error {
 	asked, field := "", "maxBytes"
 	if b.MaxErrorMM > 0 {
 		asked, field = fmt.Sprintf("stays within %.4g mm", b.MaxErrorMM), "maxError"
@@ -137,8 +137,19 @@ func (b *Budget) refusal() error {
 	if b.MaxBytes > 0 {
 		asked = fmt.Sprintf("%s in %d bytes", cmp.Or(asked, "fits"), b.MaxBytes)
 	}
+	if p.order.HasDefaultLimit() {
+		asked += ", which is 0.1% of the model's size at rest"
+	}
+	remedy := ""
+	if request := &p.order.Request; b.MaxErrorMM > 0 && float64(b.ErrorMM) > b.MaxErrorMM {
+		if request.FPS != 0 {
+			remedy = "; raise ‹fps› or leave it out, since it fixes the rate"
+		} else if b.Mode == vat.KindRig && b.Position != vat.F32 {
+			remedy = "; ‹position› f32 is finer"
+		}
+	}
 	// Rounded up, so that asking for the printed figure succeeds.
 	const printedDigits, roundUp = 3, 1.01
-	return &fault.Error{Kind: fault.Check, Field: field, Err: fmt.Errorf("no bake with these flags %s; the nearest is ‹mode› %s ‹position› %s, which meets ‹maxError› %.*gmm and ‹maxBytes› %d",
-		asked, b.Mode, b.Position, printedDigits, float64(b.ErrorMM)*roundUp, b.Bytes)}
+	return &fault.Error{Kind: fault.Check, Field: field, Err: fmt.Errorf("no bake with these flags %s; the nearest is ‹mode› %s ‹position› %s, which meets ‹maxError› %.*gmm and ‹maxBytes› %d%s",
+		asked, b.Mode, b.Position, printedDigits, float64(b.ErrorMM)*roundUp, b.Bytes, remedy)}
 }

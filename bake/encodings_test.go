@@ -230,7 +230,8 @@ func TestAnEncodingWithoutARowIsAnErrorEverywhere(t *testing.T) {
 
 func TestTheTestsCoverEveryRowOfTheTable(t *testing.T) {
 	model, covered := ballModel().Save(t), map[string]bool{"age rgba8": true} // particles have their own
-	for _, options := range everyEncoding {
+	// TestRigKeepsItsBudgetOnTheGPUAndTheCPU has the rigs.
+	for _, options := range slices.Concat(everyEncoding, []vat.Options{{Mode: vat.KindRig}, {Mode: vat.KindRig, Position: vat.F32}}) {
 		m := planFor(t, model, options).Manifest
 		for _, role := range m.Textures.Roles() {
 			covered[fmt.Sprint(role, " ", m.Textures.Get(role).Encoding)] = true

@@ -39,6 +39,7 @@ func (p *Plan) bakeWithRig(ctx context.Context, device *gpu.Device, meter mesh.M
 	var fit *rig.Fit
 	if err == nil {
 		defer search.Release()
+		p.order.LeastDefault = search.Finest()
 		fit, err = p.fitRig(ctx, search, meter, p.order.Limit())
 	}
 	if p.order.Request.Mode == vat.ModeAuto {

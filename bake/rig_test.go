@@ -3,6 +3,7 @@ package bake
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -120,5 +121,55 @@ func TestAVertexBakeTellsOfASmallerMode(t *testing.T) {
 	}
 	if budget, _ := bakeModel(t, device, demoModel(t), vat.Options{MaxError: 0.01}); budget.Kind == vat.KindRig {
 		t.Error("a budget without a mode made a rig")
+	}
+}
+
+// flight is a sliver of 30 cm, which a clip moves by these channels of its node.
+func flight(t *testing.T, node gltftest.Object, offset float32, channels ...gltftest.Channel) string {
+	f := gltftest.New()
+	drawn := f.Draw(node, gltftest.Object{"attributes": gltftest.Object{"POSITION": f.Positions(offset, 0, 0, offset+0.3, 0, 0, offset, 0.02, 0)}})
+	for i := range channels {
+		channels[i].Node = drawn
+	}
+	f.Clip("fly", channels...)
+	return f.Save(t)
+}
+
+func TestTheDefaultBudgetRefusesNoOrdinaryEffect(t *testing.T) {
+	far := gltftest.Channel{Path: "translation", Times: []float32{0, 1, 3}, Values: []float32{0, 0, 0, 400, 30, 0, 1000, 0, 0}}
+	spin := gltftest.Channel{Path: "rotation", Times: []float32{0, 3}, Values: append(gltftest.TurnZ(0), gltftest.TurnZ(150)...)}
+	hide := gltftest.Channel{Path: "scale", Interpolation: "STEP", Times: []float32{0, 0.4, 2.5}, Values: []float32{0, 0, 0, 1, 1, 1, 0, 0, 0}}
+	grow := gltftest.Channel{Path: "scale", Times: []float32{0, 1}, Values: []float32{1e-4, 1e-4, 1e-4, 1, 1, 1}}
+	for name, c := range map[string]struct {
+		model  string
+		raised bool
+		finer  float64 // a budget that float32 meets, though not surely
+	}{
+		"an arrow":                {flight(t, nil, 0, far, spin), true, 0.0004},
+		"an arrow that is hidden": {flight(t, nil, 0, far, hide), true, 0.0004},
+		"a pop-in":                {flight(t, gltftest.Object{"scale": []float32{1e-4, 1e-4, 1e-4}}, 0, grow, spin), true, 0.0001},
+		"far from the origin":     {flight(t, nil, 7000, gltftest.Move(0, 0, 1, 0)), true, 0.002},
+		"a short flight":          {flight(t, nil, 0, gltftest.Move(0, 100, 0, 0), gltftest.Channel{Path: "scale", Interpolation: "STEP", Times: []float32{0, 0.4}, Values: []float32{2, 2, 2, 1, 1, 1}}), false, 0.0001},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, options := range []vat.Options{{Mode: vat.KindRig}, {Mode: vat.ModeAuto}, {Mode: vat.KindRig, MaxError: c.finer}} {
+				report, _ := bakeModel(t, gputest.Device(t), c.model, options)
+				if warned := strings.Contains(fmt.Sprint(report.Warnings), "too fine for 32-bit floats"); warned != (c.raised && options.MaxError == 0) {
+					t.Errorf("%+v warns of %q", options, report.Warnings)
+				}
+			}
+		})
+	}
+}
+
+func TestARefusalNamesTheFlagInTheWay(t *testing.T) {
+	for want, options := range map[string]vat.Options{
+		"size at rest.*raise ‹fps›": {Mode: vat.ModeAuto, FPS: 2},
+		"‹position› f32 is finer":   {Mode: vat.KindRig, Position: vat.Unorm16, MaxError: 1e-5},
+	} {
+		_, err := planFor(t, ballModel().Save(t), options).Bake(t.Context(), gputest.Device(t), Workgroups{})
+		if !regexp.MustCompile(want).MatchString(fmt.Sprint(err)) {
+			t.Errorf("%+v: got %v", options, err)
+		}
 	}
 }

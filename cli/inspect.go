@@ -211,7 +211,7 @@ func printInspection(t *terminal, e *inspection) {
 	if e.Joints > 0 && e.Stored {
 		t.say("  %s, within %s of the source at all times", counted(e.Joints, "joint", "joints"), distance(verify.Number(e.MaxErrorMM)))
 	} else if e.Joints > 0 {
-		t.say("  that is a rig of %s with a frame on each key; baking keeps the frames that the budget needs", counted(e.Joints, "joint", "joints"))
+		t.say("  that is a rig of %s with a frame on each key; baking keeps the frames that the budget needs, and --mode auto may find another mode smaller", counted(e.Joints, "joint", "joints"))
 	}
 	t.warn(e.Warnings...)
 }

@@ -78,7 +78,7 @@ func printBudget(t *terminal, b *bake.Budget, jumps int) {
 	if jumps > 0 {
 		except = " but for jumps"
 	}
-	change := fmt.Sprintf("saves %.0f%% of", 100*(1-float64(b.Bytes)/float64(b.DefaultBytes)))
+	change := fmt.Sprintf("saves %.0f%% of", min(99, 100*(1-float64(b.Bytes)/float64(b.DefaultBytes))))
 	if b.Bytes > b.DefaultBytes {
 		change = fmt.Sprintf("%.3g times", float64(b.Bytes)/float64(b.DefaultBytes))
 	}

@@ -27,20 +27,24 @@ func hasDefaultBudget(request *vat.Options) bool {
 	return (request.Mode == vat.KindRig || request.Mode == vat.ModeAuto) && request.MaxError == 0 && request.MaxBytes == 0
 }
 
-// checkDefaultBudget checks that a budget which nobody gave is 0.1% of the diagonal at rest.
+// checkDefaultBudget checks that a budget which nobody gave is 0.1% of the diagonal at
+// rest, or else no more than float32 may need where the clips go.
 func (c *Checker) checkDefaultBudget(request *vat.Options) error {
 	if !hasDefaultBudget(request) || slices.Contains(c.reference.collapsedParts(), true) {
 		return nil
 	}
-	const share = 0.001
+	const share, floatShare = 0.001, 0x1p-16
 	rest, reached := c.reference.atRest(), emptyBox()
 	for p := range c.Scene.Parts {
 		for v := range c.Scene.Parts[p].Vertices {
 			reached.add(rest.Position(p, v))
 		}
 	}
-	stored := c.Manifest.Options.MaxError
-	if want := share * cmp.Or(reached.diagonal(), 1); !(math.Abs(stored-want) <= share*reached.tolerance()) {
+	stored, want := c.Manifest.Options.MaxError, share*cmp.Or(reached.diagonal(), 1)
+	raised := stored > want && slices.ContainsFunc(c.Manifest.Clips, func(clip vat.Clip) bool {
+		return stored <= floatShare*(vecOf(clip.Bounds.Min).length()+vecOf(clip.Bounds.Max).length())
+	})
+	if !raised && !(math.Abs(stored-want) <= share*reached.tolerance()) {
 		return fmt.Errorf("options.maxError is %.6g, and without a budget in the request it must be %.6g", stored, want)
 	}
 	return nil

@@ -89,16 +89,13 @@ func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
 	return b.Poser.Tiles(m, b.Mode.Packer)
 }
 
-// Checker implements run.Mode. A budget is always checked in full.
+// Checker implements run.Mode. A budget is always checked.
 func (b *Bake) Checker(_ context.Context, m *vat.Manifest) (run.Checker, error) {
 	subject := verify.Subject{Scene: b.Model.Scene, Manifest: m, Clips: b.Model.Clips, Mesh: verify.Mesh{Positions: b.pose.Positions, UVSets: b.uvSets}}
-	switch {
-	case draft.HasBudget(m.Options):
-		return verify.NewChecker(subject, verify.Full), nil
-	case b.Coverage == verify.Off:
+	if b.Coverage == verify.Off && !draft.HasBudget(m.Options) {
 		return nil, nil
 	}
-	return verify.NewChecker(subject, b.Coverage), nil
+	return verify.NewChecker(subject, verify.Full), nil
 }
 
 // WriteMesh implements run.Mode.
@@ -139,6 +136,8 @@ type Order struct {
 	// Request and Inputs have their paths as the manifest does.
 	Request vat.Options
 	Inputs  []vat.Input
+	// LeastDefault is the finest budget that float32 surely meets, once that is known.
+	LeastDefault float64
 }
 
 // DefaultLimit returns the error that a rig or an automatic mode keeps to, unless the
@@ -148,10 +147,15 @@ func (o *Order) DefaultLimit() float64 {
 	return share * cmp.Or(o.size(), 1)
 }
 
+// HasDefaultLimit reports whether the bake has a budget that nobody gave.
+func (o *Order) HasDefaultLimit() bool {
+	return draft.HasBudget(o.Request) && o.Request.MaxError == 0 && o.Request.MaxBytes == 0
+}
+
 // Limit returns the error that the bake must keep to, or 0.
 func (o *Order) Limit() float64 {
-	if draft.HasBudget(o.Request) && o.Request.MaxError == 0 && o.Request.MaxBytes == 0 {
-		return o.DefaultLimit()
+	if o.HasDefaultLimit() {
+		return max(o.DefaultLimit(), o.LeastDefault)
 	}
 	return o.Request.MaxError
 }

@@ -38,6 +38,10 @@ func (o *Order) Warnings(m *vat.Manifest) []string {
 	if !o.Model.Moves() {
 		warnings = append(warnings, o.stillWarning())
 	}
+	if usual := o.DefaultLimit(); o.HasDefaultLimit() && o.Limit() > usual {
+		warnings = append(warnings, fmt.Sprintf("0.1%% of the model's size at rest is %s mm, which is too fine for 32-bit floats as far out as it goes, so the budget is %s mm; choose one with ‹maxError›",
+			text.Figure(usual*millimetres, 2), text.Figure(o.Limit()*millimetres, 2)))
+	}
 	return warnings
 }
 
@@ -74,8 +78,12 @@ func (o *Order) BlendWarnings(m *vat.Manifest, check *verify.Report) (warnings [
 			blend.Clip, blend.WorstMM, 100*blend.WorstMM/size, remedy))
 	}
 	if jump := check.Blend.FarthestJump; jump != nil && jump.MM > visibleShare*size {
-		warnings = append(warnings, fmt.Sprintf("clip %q jumps by %.1f mm at %.4g s, as STEP keys do, and a %s bake cannot hold a jump: players blend across it, so for one frame parts are out of place or size; "+
-			"‹mode› rig plays it as a jump, and a higher ‹fps› shortens it", jump.Clip, jump.MM, jump.Time, m.Kind))
+		remedy := "‹mode› rig plays it as a jump, and a higher ‹fps› shortens it"
+		if _, err := draft.Resolve(vat.Options{Engine: m.Options.Engine}, vat.KindRig); err != nil {
+			remedy = "a higher ‹fps› shortens it"
+		}
+		warnings = append(warnings, fmt.Sprintf("clip %q jumps by %.1f mm at %.4g s, as STEP keys do, and a %s bake cannot hold a jump: players blend across it, so for one frame parts are out of place or size; %s",
+			jump.Clip, jump.MM, jump.Time, m.Kind, remedy))
 	}
 	return warnings
 }
@@ -98,12 +106,9 @@ func (o *Order) AccuracyWarnings(m *vat.Manifest, check *verify.Report) []string
 	}
 	worst, worstShare, over := 0, promisedShare, 0
 	for i, clip := range m.Clips {
-		var err float64
+		err := verify.PositionStep(texture)
 		if check != nil {
 			err = float64(check.ClipWorstMM[i]) / millimetres
-		}
-		if check == nil || check.Checked < check.Total {
-			err = max(err, verify.PositionStep(texture)) // the worst vertex may be unchecked
 		}
 		if diagonal := clip.Bounds.Diagonal(); diagonal > 0 && err/diagonal > promisedShare {
 			if over++; err/diagonal > worstShare {

@@ -111,6 +111,7 @@ func (r *Search) newGauge(s *survey, limit, unit float64) *gauge {
 		low, high := float64(s.low[n]), float64(s.high[n])
 		step, finest := min(unit*wanted[n].perError, wanted[n].most), (high-low)/(math.MaxUint16-2)
 		tooCoarse = tooCoarse || finest > min(limit/4*wanted[n].perError, wanted[n].most)
+		g.widestStep = max(g.widestStep, finest/wanted[n].perError)
 		origin := 0.0
 		if at := n % jointFloats; at >= stretchAt || n >= jointFloats*len(g.joints) {
 			step = powerOfTwo(step) // stretches and weights are often exactly 1

@@ -62,6 +62,8 @@ type gauge struct {
 	pulls  []pullRecord
 	grids  []gridRecord // for each texel of a sample
 	exact  bool         // numbers are stored as floats, and grids are not used
+	// widestStep is the most that a step of 16 bits, over the range of its number, moves a vertex.
+	widestStep float64
 }
 
 // The records below are the host's side of WGSL structs, which name them.

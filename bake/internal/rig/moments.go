@@ -57,6 +57,10 @@ func keyMoments(clip *scene.Clip) []moment {
 			at = clip.Start
 		}
 		add(at, last+slack/16)
+		// That pose is stored early, which fast motion would show until the next frame.
+		if last+slack < end {
+			addKey(last + slack)
+		}
 	}
 	for _, key := range keys {
 		if key < end {

@@ -63,8 +63,8 @@ func (r *Rig) Open(ctx context.Context, k *kernel.Set, shape wgsl.Shape, clock *
 // Release frees the search's GPU memory.
 func (r *Search) Release() { r.kernels.release() }
 
-// finest returns the least error that is worth aiming at, given float32.
-func (r *Search) finest() float64 { return max(4*r.rounding, math.SmallestNonzeroFloat32) }
+// Finest returns the least error that float32 surely allows. Many models can do better.
+func (r *Search) Finest() float64 { return max(4*r.rounding, math.SmallestNonzeroFloat32) }
 
 // Fit is the frames and steps that keep a rig within some error.
 type Fit struct {
@@ -80,11 +80,17 @@ type Fit struct {
 	snap   snapping
 }
 
-// Fit searches for few frames that stay within limit, or as near as float32 allows.
+// Fit searches for few frames that stay within limit, or as near as the numbers allow.
 func (r *Search) Fit(ctx context.Context, limit float64) (f *Fit, err error) {
 	// The shares of the limit that unsampled moments may hide, and that one step may add.
 	const gapShare, fineShare, coarseShare = 1.0 / 16, 1.0 / 32, 1.0 / 4
-	limit = max(limit, r.finest())
+	const hopeless = 16 // leaves less than one step of a float32
+	if limit < r.Finest()/hopeless {
+		limit = r.Finest()
+	}
+	if g := r.newGauge(r.survey(), limit, limit); !g.exact && limit < g.widestStep {
+		limit = 2 * g.widestStep
+	}
 	if err := r.refine(ctx, gapShare*limit); err != nil {
 		return nil, err
 	}
@@ -105,7 +111,7 @@ func (r *Search) Fit(ctx context.Context, limit float64) (f *Fit, err error) {
 }
 
 // Excusable returns the error below which a failed check may be the search's near miss.
-func (f *Fit) Excusable() float64 { return max(2*f.Draft.Rig.MaxError, 64*f.rig.finest()) }
+func (f *Fit) Excusable() float64 { return max(2*f.Draft.Rig.MaxError, 64*f.rig.Finest()) }
 
 // Jumps reports whether the source moves some joint by more than the aim in no time.
 func (f *Fit) Jumps() bool {
@@ -119,11 +125,11 @@ func (f *Fit) Jumps() bool {
 	return false
 }
 
-// FitBytes returns the most accurate fit within a size, or the smallest if none is.
+// FitBytes returns the most accurate fit within a size, or within the least if none is.
 func (r *Search) FitBytes(ctx context.Context, most int64) (*Fit, error) {
 	const stride, closeEnough, finestShare = 4, 1.05, 1e-5
 	var best, last *Fit
-	finest, coarsest := max(4*r.finest(), finestShare*r.size), max(r.size, r.rounding/0x1p-24)
+	finest, coarsest := max(4*r.Finest(), finestShare*r.size), max(r.size, r.rounding/0x1p-24)
 	over, within := 0.0, math.Inf(1) // the limits that are known to be too large, and to fit
 	for limit := max(r.order.DefaultLimit(), finest); within > closeEnough*over && within > finest && over < coarsest; {
 		fit, err := r.Fit(ctx, limit)
@@ -143,5 +149,8 @@ func (r *Search) FitBytes(ctx context.Context, most int64) (*Fit, error) {
 			limit = over * stride
 		}
 	}
-	return cmp.Or(best, last), nil
+	if best == nil { // then the size is the least, and a far smaller error may give it too
+		return r.FitBytes(ctx, last.Draft.TextureBytes())
+	}
+	return best, nil
 }
