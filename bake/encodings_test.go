@@ -112,14 +112,14 @@ func texelValues(data []byte, encoding vat.Encoding, sample texfile.Sample) (val
 	return values
 }
 
-func TestArrangeKernelMatchesTheHost(t *testing.T) {
+func TestTheKernelsForHardwareGiveTheSameBytes(t *testing.T) {
 	model, device := ballModel().Save(t), gputest.Device(t)
 	for _, options := range everyEncoding {
 		t.Run(encodingName(options), func(t *testing.T) {
 			plan := planFor(t, model, options)
-			plan.hooks.ArrangeOnGPU = new(false)
+			plan.hooks.AsHardware = new(false)
 			_, host := bakePlan(t, device, plan)
-			plan.hooks.ArrangeOnGPU = new(true)
+			plan.hooks.AsHardware = new(true)
 			if _, kernel := bakePlan(t, device, plan); !maps.Equal(host.Checksums, kernel.Checksums) {
 				t.Errorf("the host wrote %v and the kernel %v", host.Checksums, kernel.Checksums)
 			}

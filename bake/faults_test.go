@@ -36,9 +36,10 @@ func TestPlantedFaultsAreCaughtAndLocated(t *testing.T) {
 	}{
 		"swapped joints": {kernel: "skin", right: "counts.entries + v.joints;", wrong: "counts.entries + v.joints.yxzw;", errors: position},
 		"transposed matrix": {
-			kernel: "pose", right: "+ entry] = world;", errors: position,
-			wrong: `+ entry] = Affine(vec4(world.x.x, world.y.x, world.z.x, world.x.w),
-				vec4(world.x.y, world.y.y, world.z.y, world.y.w), vec4(world.x.z, world.y.z, world.z.z, world.z.w));`,
+			kernel: "pose", right: "palette[frame * counts.entries + entry] = world;", errors: position,
+			wrong: `world = Affine(vec4(world.x.x, world.y.x, world.z.x, world.x.w),
+				vec4(world.x.y, world.y.y, world.z.y, world.y.w), vec4(world.x.z, world.y.z, world.z.z, world.z.w));
+				palette[frame * counts.entries + entry] = world;`,
 		},
 		"frame off by one": {kernel: "keys", right: "frames[id.y]", wrong: "frames[max(id.y, 1u) - 1u]", errors: position},
 		"one wrong vertex": {

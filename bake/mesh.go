@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/vatbake/vatbake/bake/internal/bone"
@@ -124,14 +125,18 @@ func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, m
 	for _, input := range p.order.Model.Scene.Inputs {
 		job.Sources = append(job.Sources, input.Path)
 	}
+	var hint string
+	var hinting sync.WaitGroup
+	hinting.Go(func() { hint = p.hint(m) })
 	result, err := run.Bake(ctx, job)
+	hinting.Wait()
 	if result == nil {
 		return nil, err
 	}
 	if report.add(result, p.job.Dir, err == nil); err == nil {
 		report.Warnings = append(report.Warnings, p.order.AccuracyWarnings(result.Manifest, result.Check)...)
 		report.Warnings = append(report.Warnings, p.order.BlendWarnings(result.Manifest, result.Check)...)
-		report.Hint = p.hint(result.Manifest)
+		report.Hint = hint
 	}
 	return report, err
 }

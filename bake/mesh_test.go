@@ -234,7 +234,7 @@ func TestRigidPartsGetACheaperKernel(t *testing.T) {
 	var matrices []int
 	plan.hooks.Edit = func(name, source string) string {
 		if name == "skin" {
-			matrices = append(matrices, strings.Count(source, "palette[entries."))
+			matrices = append(matrices, strings.Count(source, "matrix_at(entries."))
 		}
 		return source
 	}

@@ -79,7 +79,7 @@ func TestTrialsPassRightShapesAndRefuseWrongOnes(t *testing.T) {
 	for name, open := range trialOpeners {
 		t.Run(name, func(t *testing.T) {
 			k := kernel.NewSet(gputest.Device(t), kernel.Hooks{})
-			k.ArrangeOnGPU = new(true) // as on hardware; the other tests read the textures
+			k.AsHardware = new(true) // as on hardware; the other tests read the textures
 			trial, err := newTrial(k, func(k *kernel.Set) (*trial.Load, error) { return open(t, k) })
 			must(t, err)
 			defer trial.Release()

@@ -101,23 +101,23 @@ func Bytes[T any](values []T) []byte {
 }
 
 // Read copies the first count values of a buffer to the host, after all work
-// submitted so far. For repeated reads, keep a Readback instead.
+// submitted so far. For repeated large reads, keep a Readback instead.
 func Read[T any](ctx context.Context, d *Device, buffer *Buffer, count int) ([]T, error) {
 	values := make([]T, count)
 	target := Bytes(values)
-	arena := d.NewArena()
-	defer arena.Release()
-	readback := arena.Readback(len(target))
-	if err := arena.Err(); err != nil {
-		return nil, err
+	own := d.takeReadback(len(target))
+	err := own.arena.Err()
+	if err == nil {
+		err = own.read(ctx, target, buffer)
 	}
-	if err := d.Submit(func(c *Commands) { c.ReadBuffer(readback, 0, buffer, len(target)) }); err != nil {
-		return nil, err
+	if err == nil && own.size == spareBytes {
+		own = d.spare.Swap(own)
 	}
-	data, err := readback.Wait(ctx)
+	if own != nil {
+		own.arena.Release()
+	}
 	if err != nil {
 		return nil, err
 	}
-	copy(target, data)
-	return values, readback.Recycle()
+	return values, nil
 }

@@ -3,7 +3,9 @@ package gpu
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cogentcore/webgpu/wgpu"
@@ -21,6 +23,8 @@ type Device struct {
 	kernels map[string]*Kernel // by source
 	loss    lossFlag
 	lost    error // what every call gives after a loss
+
+	spare atomic.Pointer[loneReadback]
 }
 
 // Open opens the adapter that Select finds. The caller closes the device.
@@ -40,6 +44,9 @@ func Open(selector string) (*Device, error) {
 func (d *Device) Close() {
 	if d.Wait(context.Background()) != nil {
 		return // releasing a lost device aborts
+	}
+	if spare := d.spare.Swap(nil); spare != nil {
+		spare.arena.Release()
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -66,6 +73,12 @@ func (d *Device) pollUntil(ctx context.Context, done func(queueEmpty bool) bool)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		// An idle Go program sleeps for a millisecond at least, which is longer than most
+		// of a GPU's work. A software adapter needs the core.
+		if !d.Adapter.Software() && time.Since(started) < longestPause {
+			runtime.Gosched()
+			continue
 		}
 		// A twentieth of the time waited so far bounds the delay that polling adds.
 		time.Sleep(min(max(time.Since(started)/20, shortestPause), longestPause))

@@ -65,3 +65,35 @@ func (r *Readback) Recycle() error {
 	r.busy = false
 	return r.device.call(r.native.Unmap)
 }
+
+// spareBytes is the size of the read-back that a device keeps for small reads. On NVIDIA,
+// making one takes milliseconds, and a search reads hundreds of times.
+const spareBytes = 64 << 10
+
+// loneReadback has an arena to itself.
+type loneReadback struct {
+	*Readback
+	arena *Arena
+}
+
+func (d *Device) takeReadback(size int) *loneReadback {
+	if size <= spareBytes {
+		if spare := d.spare.Swap(nil); spare != nil {
+			return spare
+		}
+	}
+	arena := d.NewArena()
+	return &loneReadback{arena.Readback(max(size, spareBytes)), arena}
+}
+
+func (r *Readback) read(ctx context.Context, target []byte, source *Buffer) error {
+	if err := r.device.Submit(func(c *Commands) { c.ReadBuffer(r, 0, source, len(target)) }); err != nil {
+		return err
+	}
+	data, err := r.Wait(ctx)
+	if err != nil {
+		return err
+	}
+	copy(target, data)
+	return r.Recycle()
+}

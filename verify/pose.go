@@ -188,9 +188,6 @@ func (n *nodeState) local(out *transform, fixed *[16]float64, bounds bool) {
 	}
 }
 
-// Weights returns the morph weights of a node that draws a part.
-func (p *Pose) Weights(node int) []float64 { return p.nodes[p.place[node]].weights }
-
 // Joint returns the three rows of the matrix that takes a part's geometry to
 // world space through one joint of its skin. A rigid part has only joint 0.
 func (p *Pose) Joint(part, joint int) [3][4]float64 {

@@ -41,7 +41,7 @@ fn played(v: Vertex, frame: u32, position: vec3<f32>) -> vec3<f32> {
     let p = morphed(v, frame).position;
     var sum = vec3(0.0);
     for (var k = 0u; k < {{.Influences}}u; k++) {
-        let m = palette[frame * counts.entries + v.joints[k]];
+        let m = matrix_at(frame * counts.entries + v.joints[k]);
         let turned = vec3(dot(round_to_half(m.x.xyz), p), dot(round_to_half(m.y.xyz), p), dot(round_to_half(m.z.xyz), p));
         sum += v.weights[k] * (turned + stored_half(vec3(m.x.w, m.y.w, m.z.w)));
     }

@@ -35,8 +35,26 @@ struct Morph {
 @group(0) @binding(2) var<storage, read> vertices: array<Vertex>;
 @group(0) @binding(3) var<storage, read> more_influences: array<Influence>;
 @group(0) @binding(4) var<storage, read> morphs: array<Morph>;
-@group(0) @binding(5) var<storage, read> palette: array<Affine>;
 @group(0) @binding(6) var<storage, read> morph_weights: array<f32>;
+{{- if index . "PaletteTexture"}}
+@group(0) @binding(5) var palette_texture: texture_2d<f32>;
+{{template "shared/palette_texture.wgsl" .}}
+
+fn matrix_at(index: u32) -> Affine {
+    let texel = palette_texel(index);
+    return Affine(
+        textureLoad(palette_texture, texel, 0),
+        textureLoad(palette_texture, texel + vec2(1u, 0u), 0),
+        textureLoad(palette_texture, texel + vec2(2u, 0u), 0),
+    );
+}
+{{- else}}
+@group(0) @binding(5) var<storage, read> palette: array<Affine>;
+
+fn matrix_at(index: u32) -> Affine {
+    return palette[index];
+}
+{{- end}}
 
 struct Surface {
     position: vec3<f32>,
@@ -69,10 +87,10 @@ struct Joints {
 
 fn load_joints(v: Vertex, frame: u32) -> Joints {
     let entries = frame * counts.entries + v.joints;
-    let a = palette[entries.x];
-    let b = {{if gt .Influences 1}}palette[entries.y]{{else}}a{{end}};
-    let c = {{if gt .Influences 2}}palette[entries.z]{{else}}a{{end}};
-    let d = {{if gt .Influences 3}}palette[entries.w]{{else}}a{{end}};
+    let a = matrix_at(entries.x);
+    let b = {{if gt .Influences 1}}matrix_at(entries.y){{else}}a{{end}};
+    let c = {{if gt .Influences 2}}matrix_at(entries.z){{else}}a{{end}};
+    let d = {{if gt .Influences 3}}matrix_at(entries.w){{else}}a{{end}};
     return Joints(a, b, c, d);
 }
 
@@ -94,7 +112,7 @@ fn blend(joints: Joints, v: Vertex, frame: u32) -> Affine {
 {{- end}}
 {{- if gt .Influences 4}}
     for (var i = v.more; more_influences[i].weight > 0.0; i++) {
-        sum = add_joint(sum, palette[frame * counts.entries + more_influences[i].entry], more_influences[i].weight);
+        sum = add_joint(sum, matrix_at(frame * counts.entries + more_influences[i].entry), more_influences[i].weight);
     }
 {{- end}}
     return sum;

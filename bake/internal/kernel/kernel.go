@@ -21,9 +21,9 @@ var (
 
 // Hooks let tests plant faults, and take the paths of other adapters.
 type Hooks struct {
-	Edit         func(name, source string) string
-	ArrangeOnGPU *bool
-	ChunkSize    int // in particles
+	Edit       func(name, source string) string
+	AsHardware *bool
+	ChunkSize  int // in particles
 }
 
 // Set compiles a job's kernels and owns its GPU memory.
@@ -90,3 +90,6 @@ func DispatchGrid(c *gpu.Commands, kernel *gpu.Binding, shape wgsl.Shape, items,
 
 // CeilDiv divides, rounding up.
 func CeilDiv(a, b int) int { return (a + b - 1) / b }
+
+// OnHardware picks between the kernels that suit a GPU and those that suit a software adapter.
+func (k *Set) OnHardware() bool { return *cmp.Or(k.AsHardware, new(!k.Device.Adapter.Software())) }

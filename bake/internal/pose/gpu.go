@@ -116,7 +116,13 @@ func (g *GPU) upload(absolute bool, frames int) error {
 		binding := g.Compile("pose", kernel.Block, wgsl.Values{"Anchors": true}, g.Resources, gpu.Resources{"entries": kernel.Upload(arena, level...)})
 		g.anchors = append(g.anchors, anchorLevel{binding, len(level)})
 	}
-	g.toPose = g.Compile("pose", g.PoseShape, nil, g.Resources)
+	const matricesARow = 256 // as in palette_texture.wgsl
+	rows := kernel.CeilDiv(g.Capacity*len(g.Palette.Entries), matricesARow)
+	g.values = wgsl.Values{}
+	if !g.OnHardware() && rows <= tile.Tallest {
+		g.values["PaletteTexture"], g.Resources["palette_texture"] = true, arena.Texture(3*matricesARow, rows, "rgba32float")
+	}
+	g.toPose = g.CompilePose(g.PoseShape)
 
 	rest := g.StoredRest.Positions
 	if absolute {
@@ -133,7 +139,7 @@ func (g *GPU) uploadChunks(chunks []*chunk) {
 	}
 	const otherLoops, verticesEach = 4, 2
 	g.LongestRun = max(1, loopLimit/verticesEach/(mostMorphs+influences+otherLoops))
-	g.values = wgsl.Values{"Morphs": mostMorphs > 0}
+	g.values["Morphs"] = mostMorphs > 0
 	room := make([]lanes.Vertex, kernel.LineThreads)
 	for _, b := range chunks {
 		var bounded clusters
@@ -152,6 +158,11 @@ func (g *GPU) uploadChunks(chunks []*chunk) {
 			"reaches": kernel.Upload(g.Arena, bounded.reaches...),
 		}})
 	}
+}
+
+// CompilePose binds the kernel that fills the palette.
+func (g *GPU) CompilePose(shape wgsl.Shape) *gpu.Binding {
+	return g.Compile("pose", shape, g.values, g.Resources)
 }
 
 // CompileChunks binds a kernel that includes shared/deform.wgsl to every chunk.

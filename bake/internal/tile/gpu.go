@@ -1,7 +1,6 @@
 package tile
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -21,6 +20,7 @@ type GPU struct {
 	*kernel.Set
 	Manifest *vat.Manifest
 	frames   int
+	bytes    int // of a read-back
 	planes   []plane
 	buffers  []tileBuffer
 	// Draw submits the work that fills the textures with a tile. The owner sets it.
@@ -65,9 +65,7 @@ func NewGPU(k *kernel.Set, m *vat.Manifest, frames, buffers int) (*GPU, error) {
 		size += kernel.CeilDiv(rows*p.stride, copyAlignment) * copyAlignment
 		t.planes = append(t.planes, p)
 	}
-	for i := range t.buffers {
-		t.buffers[i].readback = k.Arena.Readback(size)
-	}
+	t.bytes = size
 	return t, k.Err()
 }
 
@@ -75,9 +73,7 @@ func NewGPU(k *kernel.Set, m *vat.Manifest, frames, buffers int) (*GPU, error) {
 // own cores, on which a plain loop costs less than a kernel.
 func (t *GPU) planArrange(p *plane, rows int) {
 	words := kernel.CeilDiv(p.order.Bytes(), 4)
-	adapter := &t.Device.Adapter
-	onGPU := *cmp.Or(t.ArrangeOnGPU, new(!adapter.Software()))
-	if !onGPU || 4*words*rows > adapter.Limits.StorageBindingBytes {
+	if !t.OnHardware() || 4*words*rows > t.Device.Adapter.Limits.StorageBindingBytes {
 		p.stride = p.texture.RowStride()
 		return
 	}
@@ -112,6 +108,12 @@ func (t *GPU) Tiling() (frames, buffers int) { return t.frames, len(t.buffers) }
 
 // Start implements Source.
 func (t *GPU) Start(ctx context.Context, buffer int, span Span) error {
+	if t.buffers[buffer].readback == nil { // slow to make, so the first tiles do not wait for all
+		t.buffers[buffer].readback = t.Arena.Readback(t.bytes)
+	}
+	if err := t.Err(); err != nil {
+		return err
+	}
 	if err := t.Draw(ctx, span); err != nil {
 		return err
 	}

@@ -188,7 +188,7 @@ func NewPose(ctx context.Context, k *kernel.Set, source *scene.Scene, frames int
 }
 
 func (p *palette) CompileShape(shape wgsl.Shape) (func(*gpu.Commands), error) {
-	binding := p.Compile("pose", shape, nil, p.Resources)
+	binding := p.CompilePose(shape)
 	return func(c *gpu.Commands) { kernel.DispatchGrid(c, binding, shape, len(p.Palette.Entries), p.span.Frames) }, p.Err()
 }
 

@@ -570,7 +570,7 @@ block:
 	RET
 
 // func decodeIntegersAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3, MMX+, SSE2
 TEXT ·decodeIntegersAVX2(SB), NOSPLIT, $0-56
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
@@ -583,9 +583,11 @@ TEXT ·decodeIntegersAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSD X1, Y1
 	VMOVDQU      (BX), X2
 	VMOVDQU      16(BX), X3
-	MOVQ         blocks+0(FP), BX
+	IMUL3Q       $0x00000080, SI, BX
+	MOVQ         blocks+0(FP), DI
 
 block:
+	PREFETCHT1  (DX)(BX*1)
 	VMOVDQU     (DX), X4
 	VMOVDQU     (DX)(SI*2), X5
 	LEAQ        (DX)(SI*4), DX
@@ -596,13 +598,13 @@ block:
 	VFMADD213PD Y0, Y1, Y4
 	VMOVUPD     Y4, (CX)(AX*1)
 	ADDQ        $0x20, AX
-	DECQ        BX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
 // func decodeFloatsAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3, MMX+, SSE2
 TEXT ·decodeFloatsAVX2(SB), NOSPLIT, $0-56
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
@@ -615,9 +617,11 @@ TEXT ·decodeFloatsAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSD X1, Y1
 	VMOVDQU      (BX), X2
 	VMOVDQU      16(BX), X3
-	MOVQ         blocks+0(FP), BX
+	IMUL3Q       $0x00000080, SI, BX
+	MOVQ         blocks+0(FP), DI
 
 block:
+	PREFETCHT1  (DX)(BX*1)
 	VMOVDQU     (DX), X4
 	VMOVDQU     (DX)(SI*2), X5
 	LEAQ        (DX)(SI*4), DX
@@ -628,13 +632,13 @@ block:
 	VFMADD213PD Y0, Y1, Y4
 	VMOVUPD     Y4, (CX)(AX*1)
 	ADDQ        $0x20, AX
-	DECQ        BX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
 // func decodeHalvesAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
-// Requires: AVX, AVX2, F16C, FMA3, SSE2
+// Requires: AVX, AVX2, F16C, FMA3, MMX+, SSE2
 TEXT ·decodeHalvesAVX2(SB), NOSPLIT, $0-56
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
@@ -647,9 +651,11 @@ TEXT ·decodeHalvesAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSD X1, Y1
 	VMOVDQU      (BX), X2
 	VMOVDQU      16(BX), X3
-	MOVQ         blocks+0(FP), BX
+	IMUL3Q       $0x00000080, SI, BX
+	MOVQ         blocks+0(FP), DI
 
 block:
+	PREFETCHT1  (DX)(BX*1)
 	VMOVDQU     (DX), X4
 	VMOVDQU     (DX)(SI*2), X5
 	LEAQ        (DX)(SI*4), DX
@@ -661,7 +667,7 @@ block:
 	VFMADD213PD Y0, Y1, Y4
 	VMOVUPD     Y4, (CX)(AX*1)
 	ADDQ        $0x20, AX
-	DECQ        BX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET

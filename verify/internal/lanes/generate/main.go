@@ -3,6 +3,7 @@ package main
 
 import (
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -29,7 +30,11 @@ func decode(name string, convert func(samples reg.VecVirtual, values value)) {
 	bias, scale, masks := number("bias"), number("scale"), [2]reg.VecVirtual{build.XMM(), build.XMM()}
 	build.VMOVDQU(shuffle, masks[0])
 	build.VMOVDQU(shuffle.Offset(16), masks[1])
+	// The next batch comes after other frames, in an order that no processor foresees.
+	ahead := build.GP64()
+	build.IMUL3Q(operand.U32(laneBytes/8), step, ahead)
 	k.eachBlock(func() {
+		build.PREFETCHT1(data.Idx(ahead, 1))
 		early, late, values := build.XMM(), build.XMM(), build.YMM()
 		build.VMOVDQU(data, early)
 		build.VMOVDQU(data.Idx(step, 2), late)
