@@ -76,6 +76,7 @@ linters:
             - github.com/vatbake/vatbake/internal/
             - github.com/vatbake/vatbake/bake/scene
             - github.com/vatbake/vatbake/bake/vat
+            - github.com/vatbake/vatbake/verify/internal/
         # The pipeline knows no mode.
         pipeline:
           list-mode: lax

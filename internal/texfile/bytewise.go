@@ -36,6 +36,8 @@ func scatterEven(half uint32) uint64 {
 
 // subtractRow sets dst[i] to a[i] - b[i].
 func subtractRow(dst, a, b []byte) {
+	done := subtractBlocks(dst, a, b)
+	dst, a, b = dst[done:], a[done:], b[done:]
 	for len(dst) >= 8 && len(a) >= 8 && len(b) >= 8 {
 		little.PutUint64(dst, subtractBytes(little.Uint64(a), little.Uint64(b)))
 		dst, a, b = dst[8:], a[8:], b[8:]

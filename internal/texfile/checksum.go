@@ -43,7 +43,7 @@ func updateAdler(adler uint32, p []byte) uint32 {
 	for len(p) > 0 {
 		run := p[:min(len(p), adlerRun)]
 		p = p[len(run):]
-		for ; len(run) >= 8; run = run[8:] {
+		for run = run[adlerBlocks(&sum, &weighted, run):]; len(run) >= 8; run = run[8:] {
 			word := binary.LittleEndian.Uint64(run)
 			even := word & evenBytes
 			pairs := even + word>>8&evenBytes

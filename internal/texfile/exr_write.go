@@ -123,7 +123,10 @@ func appendWords(dst []byte, words ...uint32) []byte {
 // even bytes, then its odd ones, each as 128 plus the step from the one before.
 func exrPredict(dst, src []byte) {
 	even, odd := dst[:len(src)/2], dst[len(src)/2:]
-	lastEven, lastOdd := uint64(0x80), uint64(src[len(src)-2])
+	even[0], odd[0] = src[0], (src[1]-src[len(src)-2])^0x80
+	done := 2 + predictBlocks(even[1:], odd[1:], src)
+	lastEven, lastOdd := uint64(src[done-2]), uint64(src[done-1])
+	src, even, odd = src[done:], even[done/2:], odd[done/2:]
 	for len(src) >= 16 && len(even) >= 8 && len(odd) >= 8 {
 		first, second := little.Uint64(src), little.Uint64(src[8:])
 		evens := gatherEven(first) | gatherEven(second)<<32

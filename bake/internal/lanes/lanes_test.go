@@ -1,11 +1,8 @@
 package lanes
 
 import (
-	"bytes"
 	"math"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"reflect"
 	"slices"
 	"testing"
@@ -15,6 +12,7 @@ import (
 	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/internal/schema"
+	"github.com/vatbake/vatbake/internal/testenv"
 	"github.com/vatbake/vatbake/internal/texfile"
 )
 
@@ -150,21 +148,7 @@ func TestHalvesRoundToNearestEven(t *testing.T) {
 	}
 }
 
-func TestAssemblyIsUpToDate(t *testing.T) {
-	made, err := exec.CommandContext(t.Context(), "go", "run", "./generate").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	committed, err := os.ReadFile("avx2_amd64.s")
-	if err != nil {
-		t.Fatal(err)
-	}
-	// The first line has the command.
-	_, made, _ = bytes.Cut(made, []byte("\n"))
-	if _, committed, _ = bytes.Cut(committed, []byte("\n")); !bytes.Equal(made, committed) {
-		t.Error("avx2_amd64.s is stale: run go generate")
-	}
-}
+func TestAssemblyIsUpToDate(t *testing.T) { testenv.ExpectGenerated(t, "avx2_amd64.s") }
 
 func BenchmarkBatch(b *testing.B) {
 	r, w := rand.New(rand.NewPCG(1, 1)), new(Worker)

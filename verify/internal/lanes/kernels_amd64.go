@@ -95,10 +95,12 @@ func decodeBlocks(out []float64, s *Samples, bias, scale float64) int {
 	if s.BigEndian {
 		shuffle = &shuffles[s.Type][1][s.Step]
 	}
-	if s.Type == texfile.Half {
+	switch s.Type {
+	case texfile.Half:
 		decode = decodeHalvesAVX2
-	} else if s.Type == texfile.Float {
+	case texfile.Float:
 		decode = decodeFloatsAVX2
+	default:
 	}
 	decode(blocks, &out[0], &s.Data[0], &shuffle[0][0], s.Step, bias, scale)
 	return Width * blocks

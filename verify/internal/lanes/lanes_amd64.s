@@ -321,7 +321,7 @@ done:
 	RET
 
 // func compareAVX2(blocks int, out *float64, base *float64, from *float64, to *float64, truth *float64, mix float64) (most float64, squares float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3, SSE2
 TEXT ·compareAVX2(SB), NOSPLIT, $0-72
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
@@ -329,8 +329,7 @@ TEXT ·compareAVX2(SB), NOSPLIT, $0-72
 	MOVQ         from+24(FP), BX
 	MOVQ         to+32(FP), SI
 	MOVQ         truth+40(FP), DI
-	MOVSD        mix+48(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD mix+48(FP), Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	MOVQ         blocks+0(FP), R8
@@ -387,8 +386,7 @@ TEXT ·chordsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         out+8(FP), CX
 	MOVQ         a+16(FP), DX
 	MOVQ         b+24(FP), BX
-	MOVSD        two+32(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD two+32(FP), Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	MOVQ         blocks+0(FP), SI
@@ -504,15 +502,14 @@ block:
 	RET
 
 // func bowAVX2(blocks int, first *float64, middle *float64, last *float64, excuses *float64, half float64) (most float64, early float64, late float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3, SSE2
 TEXT ·bowAVX2(SB), NOSPLIT, $0-72
 	XORQ         AX, AX
 	MOVQ         first+8(FP), CX
 	MOVQ         middle+16(FP), DX
 	MOVQ         last+24(FP), BX
 	MOVQ         excuses+32(FP), SI
-	MOVSD        half+40(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD half+40(FP), Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
@@ -570,17 +567,15 @@ block:
 	RET
 
 // func decodeIntegersAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
-// Requires: AVX, AVX2, FMA3, MMX+, SSE2
+// Requires: AVX, FMA3, MMX+
 TEXT ·decodeIntegersAVX2(SB), NOSPLIT, $0-56
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
 	MOVQ         data+16(FP), DX
 	MOVQ         shuffle+24(FP), BX
 	MOVQ         step+32(FP), SI
-	MOVSD        bias+40(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        scale+48(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD bias+40(FP), Y0
+	VBROADCASTSD scale+48(FP), Y1
 	VMOVDQU      (BX), X2
 	VMOVDQU      16(BX), X3
 	IMUL3Q       $0x00000080, SI, BX
@@ -604,17 +599,15 @@ block:
 	RET
 
 // func decodeFloatsAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
-// Requires: AVX, AVX2, FMA3, MMX+, SSE2
+// Requires: AVX, FMA3, MMX+
 TEXT ·decodeFloatsAVX2(SB), NOSPLIT, $0-56
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
 	MOVQ         data+16(FP), DX
 	MOVQ         shuffle+24(FP), BX
 	MOVQ         step+32(FP), SI
-	MOVSD        bias+40(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        scale+48(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD bias+40(FP), Y0
+	VBROADCASTSD scale+48(FP), Y1
 	VMOVDQU      (BX), X2
 	VMOVDQU      16(BX), X3
 	IMUL3Q       $0x00000080, SI, BX
@@ -638,17 +631,15 @@ block:
 	RET
 
 // func decodeHalvesAVX2(blocks int, out *float64, data *byte, shuffle *byte, step int, bias float64, scale float64)
-// Requires: AVX, AVX2, F16C, FMA3, MMX+, SSE2
+// Requires: AVX, F16C, FMA3, MMX+
 TEXT ·decodeHalvesAVX2(SB), NOSPLIT, $0-56
 	XORQ         AX, AX
 	MOVQ         out+8(FP), CX
 	MOVQ         data+16(FP), DX
 	MOVQ         shuffle+24(FP), BX
 	MOVQ         step+32(FP), SI
-	MOVSD        bias+40(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        scale+48(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD bias+40(FP), Y0
+	VBROADCASTSD scale+48(FP), Y1
 	VMOVDQU      (BX), X2
 	VMOVDQU      16(BX), X3
 	IMUL3Q       $0x00000080, SI, BX

@@ -1,13 +1,9 @@
 package lanes
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 	"unsafe"
 
@@ -16,21 +12,7 @@ import (
 )
 
 func TestTheAssemblyIsWhatItsGeneratorWrites(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "lanes.s")
-	if output, err := exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "run", "./generate", "-out", path).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	body := func(path string) []byte {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, text, _ = bytes.Cut(text, []byte("\n")) // the first line has the command
-		return text
-	}
-	if !bytes.Equal(body(path), body("lanes_amd64.s")) {
-		t.Error("lanes_amd64.s is out of date: run go generate")
-	}
+	testenv.ExpectGenerated(t, "lanes_amd64.s")
 	if sizes := [...]uintptr{8 * Width, unsafe.Sizeof(Lane{}), unsafe.Sizeof(term{}), unsafe.Sizeof(Joint{})}; sizes != [...]uintptr{32, 1024, 40, 120} {
 		t.Errorf("the sizes are %v, which the generator must be told", sizes)
 	}

@@ -110,7 +110,11 @@ func pointer(name string) operand.Mem {
 	return operand.Mem{Base: build.Load(build.Param(name), build.GP64())}
 }
 
-func number(name string) value { return spread(build.Load(build.Param(name), build.XMM())) }
+// number avoids build.Load, whose SSE instruction stalls an Intel core that has AVX registers in use.
+func number(name string) value {
+	parameter, _ := build.Param(name).Resolve() // a mistake fails the build of the output
+	return spread(parameter.Addr)
+}
 
 // lanes is an argument that points at lanes, one after another.
 type lanes operand.Mem
