@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/scene"
@@ -15,7 +16,7 @@ import (
 	"github.com/vatbake/vatbake/players"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -23,7 +24,7 @@ func check(t *testing.T, err error) {
 }
 
 // makeBake runs a command that bakes, and opens its result.
-func makeBake(t *testing.T, args ...string) *vat.Bake {
+func makeBake(t testing.TB, args ...string) *vat.Bake {
 	t.Helper()
 	dir := t.TempDir()
 	var output bytes.Buffer
@@ -58,7 +59,7 @@ func bakeSparks(t *testing.T, flags ...string) *vat.Bake {
 
 // filesFor returns the player of any engine for a bake, by the part of each
 // file's name that follows the bake's.
-func filesFor(t *testing.T, bake *vat.Bake, engine string) map[string]string {
+func filesFor(t testing.TB, bake *vat.Bake, engine string) map[string]string {
 	t.Helper()
 	manifest := bake.Manifest
 	manifest.Options.Engine = engine
@@ -75,7 +76,7 @@ func filesFor(t *testing.T, bake *vat.Bake, engine string) map[string]string {
 	return texts
 }
 
-func readMesh(t *testing.T, bake *vat.Bake) *scene.Mesh {
+func readMesh(t testing.TB, bake *vat.Bake) *scene.Mesh {
 	t.Helper()
 	mesh, err := scene.ReadMesh(filepath.Join(bake.Dir, bake.Mesh))
 	check(t, err)
@@ -98,4 +99,13 @@ func runTool(t *testing.T, name string, args ...string) []byte {
 		t.Fatalf("%s: %v\n%s%s", name, err, output, &stderr)
 	}
 	return output
+}
+
+// edited replaces a text that must be there.
+func edited(t testing.TB, text, from, to string) string {
+	t.Helper()
+	if !strings.Contains(text, from) {
+		t.Fatalf("there is no %q to replace", from)
+	}
+	return strings.Replace(text, from, to, 1)
 }

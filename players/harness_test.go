@@ -79,7 +79,8 @@ func (r *harness) upload(t *testing.T, arena *gpu.Arena, width, height int, form
 }
 
 // run imports the bake as an engine would, and plays every vertex of every instance.
-func (r *harness) run(t *testing.T, kernel *gpu.Kernel, im importer) []played {
+// Posers run first, over every part of every instance.
+func (r *harness) run(t *testing.T, kernel *gpu.Kernel, im importer, posers ...*gpu.Kernel) []played {
 	arena := r.device.NewArena()
 	defer arena.Release()
 	var vertices []meshVertex
@@ -98,6 +99,13 @@ func (r *harness) run(t *testing.T, kernel *gpu.Kernel, im importer) []played {
 			slices.Reverse(rows)
 		}
 		resources[page.name] = r.upload(t, arena, page.width, page.height, page.format, gpu.Bytes(slices.Concat(rows...)))
+	}
+	parts := poseParts(&r.Manifest)
+	resources["vat_poses"] = arena.Buffer(len(r.instances) * parts * posePartBytes)
+	for _, poser := range posers {
+		binding := arena.Bind(poser, resources)
+		check(t, arena.Err())
+		check(t, r.device.Submit(func(c *gpu.Commands) { c.Dispatch(binding, parts, len(r.instances), 1) }))
 	}
 	binding := arena.Bind(kernel, resources)
 	check(t, arena.Err())

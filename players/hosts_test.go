@@ -81,25 +81,37 @@ func (r *harness) uv(n int) string {
 }
 
 func wgslKernel(t *testing.T, r *harness) string {
+	return r.wgslDecoder(t) + r.wgslMain("vatPlayTracks(mesh, "+wgslTracks("id.y")+")")
+}
+
+// wgslTracks returns the last four arguments of vatPlayTracks for an instance.
+func wgslTracks(number string) string {
+	return fmt.Sprintf("data(0, %[1]s), data(1, %[1]s), data(2, %[1]s).xy, %.1[2]f", number, clock)
+}
+
+func (r *harness) wgslDecoder(t *testing.T) string {
 	fetch := r.declarations() + "fn vatFetch(role: i32, page: i32, texel: vec2<i32>) -> vec4<f32> {\n" +
 		r.eachPage("if (role == %[3]s && page == %[4]d) { return textureLoad(%[2]s, texel, 0); }\n") + "return vec4<f32>(); }"
+	decoder, err := players.Decoder(players.WGSL, &r.Manifest, fetch)
+	check(t, err)
+	return decoder + "fn data(k: i32, y: u32) -> vec4<f32> { return textureLoad(instances, vec2<i32>(k, i32(y)), 0); }\n"
+}
+
+func (r *harness) wgslMain(play string) string {
 	sets := r.uv(0) + ", vec4<f32>(), vec4<f32>()"
 	if r.Kind == vat.KindBone {
 		sets = fmt.Sprintf("vec2<f32>(), vec4<f32>(%s, %s), vec4<f32>(%s, %s)", r.uv(0), r.uv(1), r.uv(2), r.uv(3))
 	}
-	decoder, err := players.Decoder(players.WGSL, &r.Manifest, fetch)
-	check(t, err)
-	return decoder + fmt.Sprintf(`
-fn data(k: i32, y: u32) -> vec4<f32> { return textureLoad(instances, vec2<i32>(k, i32(y)), 0); }
+	return fmt.Sprintf(`
 @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
 	let v = i32(id.x) * 7;
 	let mesh = VatInput(vertices[v].xyz, vertices[v + 1].xyz, vertices[v + 2].xyz, %s);
-	let moved = vatPlayTracks(mesh, data(0, id.y), data(1, id.y), data(2, id.y).xy, %.1f);
+	let moved = %s;
 	let r = i32(id.y * %du + id.x) * 3;
 	results[r] = vec4<f32>(moved.position, moved.spare);
 	results[r + 1] = vec4<f32>(moved.normal, moved.age);
 	results[r + 2] = vec4<f32>(moved.tangent, 0.0);
-}`, sets, clock, len(r.vertices))
+}`, sets, play, len(r.vertices))
 }
 
 var godotOnly = regexp.MustCompile(`(?m)^(shader_type|render_mode|uniform .*(sampler2D|vat_clock)).*$| : source_color|^uniform |(?s:void fragment.*)`)

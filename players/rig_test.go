@@ -104,7 +104,7 @@ func TestPlantedRigFaultsFail(t *testing.T) {
 		"a fade without roots": {"i <= 64", "i <= 3"},
 		"a chord for the arc":  {"shares * 2.0 *", "shares * 0.0 *"},
 	} {
-		source := strings.Replace(wgslKernel(t, r), change[0], change[1], 1)
+		source := edited(t, wgslKernel(t, r), change[0], change[1])
 		if r.compare(r.run(t, r.compile(t, players.WGSL, source), unchanged), unchanged) == nil {
 			t.Errorf("%s goes unnoticed", name)
 		}
@@ -113,13 +113,17 @@ func TestPlantedRigFaultsFail(t *testing.T) {
 
 var rigReaders = regexp.MustCompile(`(?m)^\w+ vat(Table|Stored)\(.*\{$`)
 
+// countingFetches has a rig's decoder return its count of texels as the spare channel.
+func countingFetches(source string, language players.Language) string {
+	counter := map[players.Language]string{players.WGSL: "var<private> fetches: f32;", players.GLSL: "float fetches = 0.0;", players.HLSL: "static float fetches = 0.0;"}
+	return strings.NewReplacer(
+		"struct VatJoint", counter[language]+"struct VatJoint", "mesh.tangent), 0.0", "mesh.tangent), fetches",
+	).Replace(rigReaders.ReplaceAllString(source, "$0 fetches += 1.0;"))
+}
+
 // fetchCounter returns a function that plays a rig, and gives how many texels each vertex of each instance read.
 func (r *harness) fetchCounter(t *testing.T, h host) func() []int {
-	counter := map[players.Language]string{players.WGSL: "var<private> fetches: f32;", players.GLSL: "float fetches = 0.0;", players.HLSL: "static float fetches = 0.0;"}
-	source := strings.NewReplacer(
-		"struct VatJoint", counter[h.language]+"struct VatJoint", "mesh.tangent), 0.0", "mesh.tangent), fetches",
-	).Replace(rigReaders.ReplaceAllString(h.source(t, r), "$0 fetches += 1.0;"))
-	kernel := r.compile(t, h.language, source)
+	kernel := r.compile(t, h.language, countingFetches(h.source(t, r), h.language))
 	return func() (counts []int) {
 		for _, got := range r.run(t, kernel, h.importer) {
 			counts = append(counts, int(got[0][3]))
@@ -153,6 +157,8 @@ func TestOnlyAFadePaysForAFade(t *testing.T) {
 }
 
 // Filled with one number, a table has endless records and joints that are their own parents.
+var damagedTexels = [][]float32{{1e9, 1e9, 0, 0}, {-2e9, 2e9, 1, 1}, {float32(math.NaN()), float32(math.Inf(1)), 0, 0}}
+
 func TestADamagedTableEndsEveryLoop(t *testing.T) {
 	r := newHarness(t, bakePuppet(t))
 	r.vertices, r.instances = r.vertices[:1], []instance{{Fade: [4]float32{clock - 0.5, 1}}}
@@ -162,7 +168,7 @@ func TestADamagedTableEndsEveryLoop(t *testing.T) {
 	most := 2*(fetchesToFind+20) + slots*(3+2*fetchesOfAValue) + vat.MaxRigInfluences*(1+(vat.MaxRigAncestors+2)*ofAFadedJoint)
 	for _, h := range hosts[:3] {
 		countFetches := r.fetchCounter(t, h)
-		for _, texel := range [][]float32{{1e9, 1e9, 0, 0}, {-2e9, 2e9, 1, 1}, {float32(math.NaN()), float32(math.Inf(1)), 0, 0}} {
+		for _, texel := range damagedTexels {
 			table.samples = slices.Repeat(texel, table.width*table.height)
 			if count := countFetches()[0]; count < 1 || count > most {
 				t.Errorf("%s: a table of %v takes %d fetches, and may take %d", h.name, texel, count, most)

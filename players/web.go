@@ -48,8 +48,12 @@ func (p webPlayer) files(m *vat.Manifest, name string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, part := range []string{"instance", webStages[m.Kind][extension]} {
-		shader += "\n" + source("web/shaders/"+part+"."+extension)
+	parts := []string{"web/shaders/instance"}
+	if p.language == wgsl {
+		parts = []string{"decoder/posed", "decoder/posed_" + playback(m), "web/shaders/instance", "web/shaders/play"}
+	}
+	for _, part := range append(parts, "web/shaders/"+webStages[m.Kind][extension]) {
+		shader += "\n" + source(part+"."+extension)
 	}
 	modules, err := p.modules()
 	if err != nil {

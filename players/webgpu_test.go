@@ -42,6 +42,10 @@ func (c camera) pixel(position vector) vector {
 // silhouette draws, by the Go decoder, the pixels that an instance covers,
 // with sprites of the given radius.
 func silhouette(t *testing.T, e *expectation, view camera, one instance, radius float64) []bool {
+	return outline(t, e.Bake, view, func(vertex meshVertex) pose { return e.play(vertex, one) }, radius)
+}
+
+func outline(t *testing.T, bake *vat.Bake, view camera, play func(meshVertex) pose, radius float64) []bool {
 	covered := make([]bool, pictureSide*pictureSide)
 	fill := func(center vector, reach float64, inside func(vector) bool) {
 		for y := max(0, int(center[1]-reach)); y <= min(pictureSide-1, int(center[1]+reach)); y++ {
@@ -50,15 +54,15 @@ func silhouette(t *testing.T, e *expectation, view camera, one instance, radius 
 			}
 		}
 	}
-	for _, primitive := range readMesh(t, e.Bake).Primitives {
+	for _, primitive := range readMesh(t, bake).Primitives {
 		for corners := range slices.Chunk(primitive.Indices, 3) {
 			var p [3]vector
 			var age float64
 			for i, index := range corners {
-				posed := e.play(vertexOf(primitive, int(index)), one)
-				p[i], age = view.pixel(posed.position), posed.age
+				moved := play(vertexOf(primitive, int(index)))
+				p[i], age = view.pixel(moved.position), moved.age
 			}
-			if e.Kind == vat.KindParticles {
+			if bake.Kind == vat.KindParticles {
 				fill(p[0], spritePixels, func(q vector) bool { return age < 1 && distance(p[0], q) < radius })
 				continue
 			}
@@ -148,10 +152,11 @@ func shoot(bake *vat.Bake, url string) (camera, take) {
 	return view, take{url, view.matrix(), spritePixels * 2 * view.radius / pictureSide, shots}
 }
 
+// A rasteriser snaps vertices to 1/16 of a pixel or finer, which moves a few
+// of an outline's pixels.
+const snap, outlineTolerance = 1.0 / 16, 0.01
+
 func expectPictures(t *testing.T, bake *vat.Bake, got result) {
-	// A rasteriser snaps vertices to 1/16 of a pixel or finer, which moves a few
-	// of an outline's pixels.
-	const snap, allowed = 1.0 / 16, 0.01
 	if got.Error != "" {
 		t.Fatal(got.Error)
 	}
@@ -165,7 +170,7 @@ func expectPictures(t *testing.T, bake *vat.Bake, got result) {
 			share = math.Max(share, mismatch(got.Pictures[i].Shadowed, want, may))
 		}
 		t.Logf("pixels that differ: %.2f%%, and %.0f%% at another time", 100*share, 100*other)
-		if !(share <= allowed && other > 10*allowed) {
+		if !(share <= outlineTolerance && other > 10*outlineTolerance) {
 			t.Errorf("the picture of %+v in a bake for %s must match, and only at its own time", one, bake.Options.Engine)
 		}
 	}
@@ -191,6 +196,39 @@ func TestWebGPUPlayerInChromium(t *testing.T) {
 			expectPictures(t, own, results[0])
 			expectPictures(t, other, results[1])
 		})
+	}
+}
+
+// With vatPlayPosed spoiled, a right picture shows that the player did not pose.
+func TestWebGPUPlayerPosesUnlessThatSkipsAnEdit(t *testing.T) {
+	s := newSite(t)
+	edits := [][2]string{
+		{"\n", "\r\n"}, {"ambient = 0.3", "ambient = 0.4"},
+		{"fn vatPlayPosed(", "fn gone("}, {"let remaining =", "var remaining ="}, {"let record =", "var record ="}, {"return vatPlayTracks(", "return  vatPlayTracks("},
+	}
+	const posing = 2 // the first of the edits
+	var bake *vat.Bake
+	var takes []take
+	for _, edit := range edits {
+		bake = bakeCreatureRig(t, "--engine", "webgpu")
+		path := filepath.Join(bake.Dir, bake.Name+".vat.wgsl")
+		data, err := os.ReadFile(path)
+		check(t, err)
+		spoiled := edited(t, string(data), "* head.w;", "* head.w * 1e9;")
+		check(t, os.WriteFile(path, []byte(strings.ReplaceAll(spoiled, edit[0], edit[1])), 0o644))
+		_, one := shoot(bake, s.add(bake)+".json")
+		one.Shots = one.Shots[:1]
+		takes = append(takes, one)
+	}
+	view, _ := shoot(bake, "")
+	want := silhouette(t, newExpectation(t, bake), view, takes[0].Shots[0].instance, 0)
+	for i, got := range drawInChromium(t, s.add(bake), takes...) {
+		if got.Error != "" {
+			t.Fatalf("%q: %s", edits[i], got.Error)
+		}
+		if share := mismatch(got.Pictures[0].Covered, want, want); (share > outlineTolerance) != (i < posing) {
+			t.Errorf("%q: %.1f%% of the pixels differ", edits[i], 100*share)
+		}
 	}
 }
 

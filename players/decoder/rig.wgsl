@@ -153,6 +153,36 @@ fn vatFadedJoint(first: VatCursor, second: VatCursor, share: f32, joint: i32) ->
 	return result;
 }
 
+fn vatShownJoint(first: VatCursor, second: VatCursor, share: f32, joint: i32) -> VatJoint {
+	if (share > 0.0) {
+		return vatFadedJoint(first, second, share, joint);
+	}
+	return vatJoint(first, joint);
+}
+
+// The weights of the four morph slots from 4 * held.
+fn vatWeights(first: VatCursor, second: VatCursor, share: f32, held: i32) -> vec4<f32> {
+	let element = VAT_FIRST_MORPH + (held >> 1u);
+	var weights = vatValue(first, element, held & 1);
+	if (share > 0.0) {
+		weights = mix(weights, vatValue(second, element, held & 1), share);
+	}
+	return weights;
+}
+
+// Adds one morph, whose first texel the caller has read.
+fn vatAddOffsets(mesh: VatInput, at: i32, offset: vec3<f32>, weight: f32) -> VatInput {
+	var result = mesh;
+	result.position += weight * offset;
+	if (VAT_MORPH_TEXELS > 1) {
+		result.normal += weight * vatTable(at + 1).xyz;
+	}
+	if (VAT_MORPH_TEXELS > 2) {
+		result.tangent += weight * vatTable(at + 2).xyz;
+	}
+	return result;
+}
+
 // Adds the morph offsets that start at a texel of the table.
 fn vatMorph(mesh: VatInput, first: VatCursor, second: VatCursor, share: f32, start: i32, morphs: i32) -> VatInput {
 	var result = mesh;
@@ -164,26 +194,28 @@ fn vatMorph(mesh: VatInput, first: VatCursor, second: VatCursor, share: f32, sta
 		let slot = i32(offset.w);
 		if ((slot >> 2u) != held) {
 			held = slot >> 2u;
-			weights = vatValue(first, VAT_FIRST_MORPH + (held >> 1u), held & 1);
-			if (share > 0.0) {
-				weights = mix(weights, vatValue(second, VAT_FIRST_MORPH + (held >> 1u), held & 1), share);
-			}
+			weights = vatWeights(first, second, share, held);
 		}
-		let weight = weights[slot & 3];
-		result.position += weight * offset.xyz;
-		if (VAT_MORPH_TEXELS > 1) {
-			result.normal += weight * vatTable(at + 1).xyz;
-		}
-		if (VAT_MORPH_TEXELS > 2) {
-			result.tangent += weight * vatTable(at + 2).xyz;
-		}
+		result = vatAddOffsets(result, at, offset.xyz, weights[slot & 3]);
 	}
 	return result;
 }
 
+fn vatRecord(lookup: vec2<f32>) -> i32 {
+	return i32(lookup.y + 0.5) * VAT_TABLE_WIDTH + i32(lookup.x + 0.5);
+}
+
+// Gives a skinned position its directions, from the weighted sum of its joints.
+fn vatSkinned(mesh: VatInput, morphed: VatInput, position: vec3<f32>, m: mat3x3<f32>) -> VatVertex {
+	let cofactors = mat3x3<f32>(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+	let side = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
+	let normal = vatUnit(side * (cofactors * morphed.normal), mesh.normal);
+	return VatVertex(position, normal, vatUnit(m * morphed.tangent, mesh.tangent), 0.0, 0.0);
+}
+
 // Only a share above 0 reads the second moment, the hinges and the parents.
 fn vatPose(mesh: VatInput, first: VatCursor, second: VatCursor, share: f32) -> VatVertex {
-	let record = i32(mesh.lookup.y + 0.5) * VAT_TABLE_WIDTH + i32(mesh.lookup.x + 0.5);
+	let record = vatRecord(mesh.lookup);
 	var pairs = vatTable(record);
 	let influences = min(i32(pairs.x), 64);
 	let morphed = vatMorph(mesh, first, second, share, record + 1 + (influences >> 1u), i32(pairs.y));
@@ -195,20 +227,12 @@ fn vatPose(mesh: VatInput, first: VatCursor, second: VatCursor, share: f32) -> V
 			pairs = vatTable(record + (i >> 1u));
 			influence = pairs.xy;
 		}
-		var joint: VatJoint;
-		if (share > 0.0) {
-			joint = vatFadedJoint(first, second, share, i32(influence.x));
-		} else {
-			joint = vatJoint(first, i32(influence.x));
-		}
+		let joint = vatShownJoint(first, second, share, i32(influence.x));
 		let turned = vatLinear(joint);
 		position += influence.y * (joint.place + turned * (morphed.position - joint.pivot));
 		m = m + turned * influence.y;
 	}
-	let cofactors = mat3x3<f32>(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-	let side = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
-	let normal = vatUnit(side * (cofactors * morphed.normal), mesh.normal);
-	return VatVertex(position, normal, vatUnit(m * morphed.tangent, mesh.tangent), 0.0, 0.0);
+	return vatSkinned(mesh, morphed, position, m);
 }
 
 // The vertex at a moment.

@@ -3,6 +3,9 @@ import glslDecoder from '../decoder/decoder.glsl';
 import wgslDecoder from '../decoder/decoder.wgsl';
 import glslFrames from '../decoder/frames.glsl';
 import wgslFrames from '../decoder/frames.wgsl';
+import wgslPosed from '../decoder/posed.wgsl';
+import wgslPosedFrames from '../decoder/posed_frames.wgsl';
+import wgslPosedRig from '../decoder/posed_rig.wgsl';
 import glslRig from '../decoder/rig.glsl';
 import wgslRig from '../decoder/rig.wgsl';
 import glslTracks from '../decoder/tracks.glsl';
@@ -13,6 +16,7 @@ import wgslInstance from './shaders/instance.wgsl';
 import wgslMesh from './shaders/mesh.wgsl';
 import glslParticles from './shaders/particles.glsl';
 import wgslParticles from './shaders/particles.wgsl';
+import wgslPlay from './shaders/play.wgsl';
 import glslVertex from './shaders/vertex.glsl';
 
 /**
@@ -48,7 +52,9 @@ export const WGSL = {
   clips: (rows) => `var<private> VAT_CLIPS: array<vec4<f32>, ${rows.length}> = array<vec4<f32>, ${rows.length}>(\n${rows.join(',\n')});`,
   array: (name, uint, binding) => `@group(0) @binding(${binding}) var ${name}: texture_2d_array<${uint ? 'u32' : 'f32'}>;`,
   load: (name) => `textureLoad(${name}, texel, page, 0)`,
-  code: (playback, stage) => [wgslDecoder, playback, wgslTracks, wgslInstance, stage],
+  code: (playback, stage) => [
+    wgslDecoder, playback, wgslTracks, wgslPosed, playback === wgslRig ? wgslPosedRig : wgslPosedFrames, wgslInstance, wgslPlay, stage,
+  ],
   kinds: { vertex: [wgslFrames, wgslMesh], bone: [wgslFrames, wgslMesh], rig: [wgslRig, wgslMesh], particles: [wgslFrames, wgslParticles] },
 };
 
@@ -91,7 +97,7 @@ function rigConstants({ elements, rig }) {
   const joints = integer('number of joints', rig?.nodes?.length), firstMorph = integer('rig.firstMorph', rig?.firstMorph, joints);
   const table = (/** @type {string} */ key) => integer(`rig.table.${key}`, rig?.table?.[key]);
   return {
-    has_stretch: firstMorph > joints, first_morph: firstMorph, morph_slots: 8 * (integer('elements', elements, firstMorph) - firstMorph),
+    has_stretch: firstMorph > joints, joints, first_morph: firstMorph, morph_slots: 8 * (integer('elements', elements, firstMorph) - firstMorph),
     morph_texels: integer('rig.morphTexels', rig?.morphTexels, 0), table_width: table('width'), table_rows_per_page: table('rowsPerPage'),
     table_joints: table('joints'), table_clips: table('clips'), table_cells: table('cells'), table_times: table('times'),
   };

@@ -22,7 +22,7 @@ struct Instance {
 
 fn animate(mesh: VatInput, number: u32) -> VatVertex {
 	let one = instances[number];
-	var moved = vatPlayTracks(mesh, one.track, one.previous, one.fade.xy, scene.clock);
+	var moved = play(mesh, number);
 	moved.position = (one.model * vec4<f32>(moved.position, 1.0)).xyz;
 	moved.normal = (one.model * vec4<f32>(moved.normal, 0.0)).xyz;
 	moved.tangent = (one.model * vec4<f32>(moved.tangent, 0.0)).xyz;

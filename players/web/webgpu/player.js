@@ -5,6 +5,7 @@ import { Crowd, IDENTITY } from '../crowd.js';
 import { readMesh } from '../mesh.js';
 import { WGSL } from '../shader.js';
 import { ATTRIBUTE_SIZES, Glb, VERTEX_FLOATS } from './glb.js';
+import { createPoser, planPoses } from './poser.js';
 export { Mode } from '../crowd.js';
 
 /**
@@ -41,14 +42,14 @@ const SCENE_FLOATS = 40, INSTANCE_FLOATS = 28;
  * @param {GPUDevice} device @param {GPUTexture[]} pages
  */
 function createLayouts(device, pages) {
-  const { VERTEX, FRAGMENT } = GPUShaderStage;
+  const { VERTEX, FRAGMENT, COMPUTE } = GPUShaderStage;
   /** @type {(visibility: GPUShaderStageFlags, entries: Partial<GPUBindGroupLayoutEntry>[]) => GPUBindGroupLayout} */
   const layout = (visibility, entries) =>
     device.createBindGroupLayout({ entries: entries.map((entry, binding) => ({ binding, visibility, ...entry })) });
   return [
-    layout(VERTEX, pages.map(({ format }) =>
+    layout(VERTEX | COMPUTE, pages.map(({ format }) =>
       ({ texture: { viewDimension: '2d-array', sampleType: format.endsWith('uint') ? 'uint' : 'unfilterable-float' } }))),
-    layout(VERTEX, [{ buffer: {}, visibility: VERTEX | FRAGMENT }, { buffer: { type: 'read-only-storage' } }]),
+    layout(VERTEX, [{ buffer: {}, visibility: VERTEX | FRAGMENT }, { buffer: { type: 'read-only-storage' } }, { buffer: { type: 'read-only-storage' } }]),
     layout(FRAGMENT, [{ buffer: {} }, { texture: {} }, { sampler: {} }]),
     layout(FRAGMENT, [{ texture: { sampleType: 'depth' } }, { sampler: { type: 'comparison' } }]),
   ];
@@ -61,28 +62,39 @@ export class VatPlayer extends Crowd {
   #parts = [];
   /** @type {GPURenderPipeline | undefined} */
   #particlePipeline;
+  /** @type {(() => void) | undefined} */
+  #pose;
   #instances = new Float32Array(this.count * INSTANCE_FLOATS);
-  #device; #targets; #module; #layouts; #groups; #scene; #instanceBuffer;
+  #device; #targets; #module; #layouts; #groups; #scene; #instanceBuffer; #poses;
 
   /** Loads a bake. @param {GPUDevice} device @param {Options} options */
   static async load(device, options) {
     const { maxTextureDimension2D: maxSize, maxTextureArrayLayers: maxLayers } = device.limits;
     const bake = await readBake(WGSL, { maxSize, maxLayers }, options.url);
     const glb = bake.manifest.kind === 'particles' ? null : new Glb(await readMesh(bake));
-    const player = new VatPlayer(device, bake, options);
+    const plan = planPoses(bake.shader, bake.manifest, options.count ?? 1, device.limits);
+    const player = new VatPlayer(device, { ...bake, shader: plan?.shader ?? bake.shader }, options, plan?.bytes);
+    if (plan) {
+      const pages = { layout: player.#layouts[0], group: player.#groups.pages };
+      player.#pose = await createPoser(device, player.#module, plan.workgroups, pages, [player.#scene, player.#instanceBuffer, player.#poses]);
+    }
     if (glb) player.#parts = await Promise.all(glb.json.meshes[0].primitives.map((primitive) => player.#createPart(glb, primitive)));
     else player.#particlePipeline = await player.#createParticlePipeline();
     return player;
   }
 
-  /** @private @param {GPUDevice} device @param {Awaited<ReturnType<typeof readBake>>} bake @param {Options} options */
-  constructor(device, { manifest, shader, textures }, { format, depthFormat = 'depth24plus', sampleCount = 1, count = 1, shadowMap }) {
+  /**
+   * @private @param {GPUDevice} device @param {Awaited<ReturnType<typeof readBake>>} bake @param {Options} options
+   * @param {number} [poseBytes] Without poses, the buffer only fills its place in the layout.
+   */
+  constructor(device, { manifest, shader, textures }, { format, depthFormat = 'depth24plus', sampleCount = 1, count = 1, shadowMap }, poseBytes = 4) {
     super(manifest, count);
     this.#device = device;
     this.#targets = { format, depthFormat, sampleCount };
     this.#module = device.createShaderModule({ code: shader });
     this.#instanceBuffer = this.#upload(GPUBufferUsage.STORAGE, this.#instances);
     this.#scene = this.#upload(GPUBufferUsage.UNIFORM, new Float32Array(SCENE_FLOATS));
+    this.#poses = this.own(device.createBuffer({ size: poseBytes, usage: GPUBufferUsage.STORAGE }));
     const pages = textures.map(({ type, texels, width, height, layers }) => {
       const size = [width, height, layers];
       const texture = this.#texture(size, FORMATS[type], GPUTextureUsage.COPY_DST);
@@ -93,7 +105,7 @@ export class VatPlayer extends Crowd {
     const shadowSampler = device.createSampler({ compare: shadowMap ? 'less-equal' : 'always', magFilter: 'linear', minFilter: 'linear' });
     this.#groups = {
       pages: this.#group(0, pages.map((texture) => texture.createView({ dimension: '2d-array' }))),
-      scene: this.#group(1, [{ buffer: this.#scene }, { buffer: this.#instanceBuffer }]),
+      scene: this.#group(1, [{ buffer: this.#scene }, { buffer: this.#instanceBuffer }, { buffer: this.#poses }]),
       shadow: this.#group(3, [shadowMap ?? this.#texture([1, 1], 'depth32float').createView(), shadowSampler]),
     };
   }
@@ -104,7 +116,7 @@ export class VatPlayer extends Crowd {
   }
 
   /**
-   * Sends the clock, the camera and any changed instances to the GPU.
+   * Sends the clock, the camera and any changed instances to the GPU, and poses the instances there.
    * @param {Readonly<{ viewProjection: Iterable<number>, sunProjection?: Iterable<number>, toSun?: Iterable<number> }>} scene
    */
   update({ viewProjection, sunProjection = IDENTITY, toSun = [0, 1, 0] }) {
@@ -116,6 +128,7 @@ export class VatPlayer extends Crowd {
     if (matrices) this.#interleave(this.matrices, 16, 0);
     if (tracks) this.tracks.forEach(({ values, size }, i) => this.#interleave(values, size, 16 + 4 * i));
     if (matrices || tracks) queue.writeBuffer(this.#instanceBuffer, 0, this.#instances);
+    this.#pose?.();
   }
 
   /** Draws all instances, with one call for each primitive. @param {GPURenderPassEncoder | GPURenderBundleEncoder} pass */

@@ -1,0 +1,3 @@
+fn play(mesh: VatInput, number: u32) -> VatVertex {
+	return vatPlayPosed(mesh, number);
+}
