@@ -66,7 +66,7 @@ func (s square) members(clips []vat.Clip, fading bool) []member {
 }
 
 // BenchmarkCrowd draws a crowd with the WebGPU player's shader, in turns with the
-// same instances unanimated. docs/engines.md has the method and the figures.
+// same instances unanimated. docs/performance.md has the method and the figures.
 func BenchmarkCrowd(b *testing.B) {
 	const width, height = 1920, 1080
 	count, err := strconv.Atoi(cmp.Or(os.Getenv("VATBAKE_BENCH_INSTANCES"), "10000"))

@@ -3,6 +3,9 @@ package players_test
 import (
 	"math"
 	"testing"
+
+	"github.com/vatbake/vatbake/bake/vat"
+	"github.com/vatbake/vatbake/internal/gltftest"
 )
 
 // The last instance of a crowd is seen alone, through the inverse of its matrix.
@@ -25,12 +28,19 @@ func TestTheBenchmarkDrawsWhatGoDecodes(t *testing.T) {
 				for _, how := range []method{posed, perVertex} {
 					expectOutline(t, s.covered(t, s.crowd(t, how, members)), want, other)
 				}
-				if kind == crowdBakes[0] && !fading {
-					rest := outline(t, bake, view, func(v meshVertex) pose { return pose{position: widen(v.Position)} }, 0)
-					expectOutline(t, s.covered(t, s.crowd(t, static, members)), rest, want)
-				}
 			}
 		})
+	}
+}
+
+// The creature has vertex colors and the arm has none, so their vertices differ in size.
+func TestTheStaticDrawShowsTheRestPose(t *testing.T) {
+	for _, bake := range []*vat.Bake{bakeCreature(t), makeBake(t, "bake", gltftest.Rig().Save(t))} {
+		view, told := shoot(bake, "")
+		one := member{[16]float32{0: 1, 5: 1, 10: 1, 15: 1}, told.Shots[0].instance}
+		s := newStage(t, bake, pictureSide, pictureSide, view.matrix())
+		rest := outline(t, bake, view, func(v meshVertex) pose { return pose{position: widen(v.Position)} }, 0)
+		expectOutline(t, s.covered(t, s.crowd(t, static, []member{one})), rest, silhouette(t, newExpectation(t, bake), view, one.instance, 0))
 	}
 }
 

@@ -75,16 +75,32 @@ func newStage(t testing.TB, bake *vat.Bake, width, height int, view [16]float64)
 	return s
 }
 
-// shader returns the player's file as the player would compile it, or with no animation.
-func (s *stage) shader(t testing.TB, how method) string {
-	shader, play := filesFor(t, s.bake, "webgpu")[".vat.wgsl"], players.Source("web/shaders/play.wgsl")
+// meshFacts returns what web/webgpu/glb.js tells the shader.
+func meshFacts(t testing.TB, bake *vat.Bake) (someHaveColors, someLackNormals bool) {
+	for _, primitive := range readMesh(t, bake).Primitives {
+		someHaveColors = someHaveColors || primitive.Widths["COLOR_0"] > 0
+		someLackNormals = someLackNormals || primitive.Widths["NORMAL"] == 0
+	}
+	return someHaveColors, someLackNormals
+}
+
+// crowdShader returns the player's file as the player would compile it, or with no animation.
+func crowdShader(t testing.TB, bake *vat.Bake, how method) string {
+	shader, play := filesFor(t, bake, "webgpu")[".vat.wgsl"], players.Source("web/shaders/play.wgsl")
+	someHaveColors, someLackNormals := meshFacts(t, bake)
+	for name, fact := range map[string]bool{"SOME_HAVE_COLORS": someHaveColors, "SOME_LACK_NORMALS": someLackNormals} {
+		shader = edited(t, shader, name+": bool = true;", fmt.Sprintf("%s: bool = %t;", name, fact))
+	}
 	switch how {
 	case posed:
-		return edited(t, shader, play, players.Source("web/shaders/play_posed.wgsl"))
-	case static:
+		shader = edited(t, shader, play, players.Source("web/shaders/play_posed.wgsl"))
+	case static: // which has no lookups or weights to carry
 		shader = edited(t, shader, play, "fn play(m: VatInput, number: u32) -> VatVertex { return VatVertex(m.position, m.normal, m.tangent, 0.0, 0.0); }")
 		shader = edited(t, shader, "mesh.elements.xy, mesh.elements, mesh.weights", "vec2<f32>(), vec4<f32>(), vec4<f32>()")
-		return edited(t, edited(t, shader, "@location(4) elements: vec4<f32>,", ""), "@location(5) weights: vec4<f32>,", "")
+		shader = edited(t, edited(t, shader, "@location(4) elements: vec4<f32>,", ""), "@location(5) weights: vec4<f32>,", "")
+		if !someHaveColors {
+			shader = edited(t, edited(t, shader, "@location(3) color: vec4<f32>,\n\t//", "//"), "mesh.color", "vec4<f32>()")
+		}
 	case perVertex:
 	}
 	return shader
@@ -114,7 +130,7 @@ const posePartBytes = 48
 // crowd returns the commands of one frame.
 func (s *stage) crowd(t testing.TB, how method, members []member) func(*gpu.Commands) {
 	const workgroupSize = 64
-	shader, resources, parts := s.shader(t, how), maps.Clone(s.resources), len(members)*poseParts(&s.bake.Manifest)
+	shader, resources, parts := crowdShader(t, s.bake, how), maps.Clone(s.resources), len(members)*poseParts(&s.bake.Manifest)
 	poses := s.arena.Buffer(parts * posePartBytes)
 	resources["instances"] = s.arena.Upload(gpu.Bytes(members))
 	var poser *gpu.Binding
@@ -124,10 +140,11 @@ func (s *stage) crowd(t testing.TB, how method, members []member) func(*gpu.Comm
 		poser = s.arena.Compile("pose", inOneGroup(shader+edited(t, players.Source("web/shaders/pose.wgsl"), "fn vatPoseAll", "fn main")), resources)
 	}
 	resources["vat_poses"] = poses
-	// A static mesh has no lookups or weights to carry.
-	attributes, floats := []gpu.Attribute{"vec3f", "vec3f", "vec2f", "vec4f"}, 12
-	if how != static {
-		attributes, floats = append(attributes, "vec4f", "vec4f"), 20
+	attributes, floats := []gpu.Attribute{"vec3f", "vec3f", "vec2f"}, 8
+	if someHaveColors, _ := meshFacts(t, s.bake); how != static {
+		attributes, floats = append(attributes, "vec4f", "vec4f", "vec4f"), 20
+	} else if someHaveColors {
+		attributes, floats = append(attributes, "vec4f"), 12
 	}
 	var draws []gpu.Draw
 	for _, primitive := range readMesh(t, s.bake).Primitives {

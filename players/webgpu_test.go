@@ -92,6 +92,7 @@ func mismatch(got, want, may []bool) float64 {
 // take is one load of a player, and what it then draws.
 type take struct {
 	URL            string      `json:"url,omitempty"`
+	Count          int         `json:"count,omitempty"`
 	ViewProjection [16]float64 `json:"viewProjection"`
 	ParticleSize   float64     `json:"particleSize"`
 	Shots          []shot      `json:"shots"`
@@ -105,8 +106,11 @@ type shot struct {
 
 // result has a picture for each shot, or the error of load.
 type result struct {
-	Pictures []struct{ Covered, Shadowed []bool }
-	Error    string
+	Pictures []struct {
+		Colors            []uint32
+		Covered, Shadowed []bool
+	}
+	Shader, Error string
 }
 
 // site serves bakes from one origin.
@@ -149,7 +153,7 @@ func shoot(bake *vat.Bake, url string) (camera, take) {
 	fading := instance{[4]float32{float32(last), 0.71*seconds - clock, 1, loop}, [4]float32{0, 0.1, 0, once}, [4]float32{clock - 0.25, 0.5}}
 	// After three years a float32 counts in steps of 8 seconds. Then the clock is set back.
 	shots := []shot{{held, 0}, {fading, 0}, {held, 1e8}, {fading, 1e8}, {held, 0}, {fading, 0}}
-	return view, take{url, view.matrix(), spritePixels * 2 * view.radius / pictureSide, shots}
+	return view, take{URL: url, ViewProjection: view.matrix(), ParticleSize: spritePixels * 2 * view.radius / pictureSide, Shots: shots}
 }
 
 // A rasteriser snaps vertices to 1/16 of a pixel or finer, which moves a few
@@ -196,39 +200,6 @@ func TestWebGPUPlayerInChromium(t *testing.T) {
 			expectPictures(t, own, results[0])
 			expectPictures(t, other, results[1])
 		})
-	}
-}
-
-// With vatPlayPosed spoiled, a right picture shows that the player did not pose.
-func TestWebGPUPlayerPosesUnlessThatSkipsAnEdit(t *testing.T) {
-	s := newSite(t)
-	edits := [][2]string{
-		{"\n", "\r\n"}, {"ambient = 0.3", "ambient = 0.4"},
-		{"fn vatPlayPosed(", "fn gone("}, {"let remaining =", "var remaining ="}, {"let record =", "var record ="}, {"return vatPlayTracks(", "return  vatPlayTracks("},
-	}
-	const posing = 2 // the first of the edits
-	var bake *vat.Bake
-	var takes []take
-	for _, edit := range edits {
-		bake = bakeCreatureRig(t, "--engine", "webgpu")
-		path := filepath.Join(bake.Dir, bake.Name+".vat.wgsl")
-		data, err := os.ReadFile(path)
-		check(t, err)
-		spoiled := edited(t, string(data), "* head.w;", "* head.w * 1e9;")
-		check(t, os.WriteFile(path, []byte(strings.ReplaceAll(spoiled, edit[0], edit[1])), 0o644))
-		_, one := shoot(bake, s.add(bake)+".json")
-		one.Shots = one.Shots[:1]
-		takes = append(takes, one)
-	}
-	view, _ := shoot(bake, "")
-	want := silhouette(t, newExpectation(t, bake), view, takes[0].Shots[0].instance, 0)
-	for i, got := range drawInChromium(t, s.add(bake), takes...) {
-		if got.Error != "" {
-			t.Fatalf("%q: %s", edits[i], got.Error)
-		}
-		if share := mismatch(got.Pictures[0].Covered, want, want); (share > outlineTolerance) != (i < posing) {
-			t.Errorf("%q: %.1f%% of the pixels differ", edits[i], 100*share)
-		}
 	}
 }
 

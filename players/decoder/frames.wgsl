@@ -13,8 +13,8 @@ fn vatCursor(clip: i32, time: f32, mode: i32) -> VatCursor {
 
 // Texel k of an element that takes the given number of texels.
 fn vatTexel(role: i32, frame: i32, lookup: vec2<f32>, texels: i32, k: i32) -> vec4<f32> {
-	let cell = vec2<i32>(floor(lookup + 0.5));
-	let page = frame / VAT_FRAMES_PER_PAGE;
+	let cell = vec2<i32>(lookup + 0.5);
+	let page = i32(u32(frame) / u32(VAT_FRAMES_PER_PAGE));
 	let top = (frame - page * VAT_FRAMES_PER_PAGE) * VAT_ROWS_PER_FRAME;
 	return vatFetch(role, page, vec2<i32>(cell.x * texels + k, top + cell.y));
 }

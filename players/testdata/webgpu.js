@@ -1,5 +1,5 @@
 // Opens the example page of a WebGPU player in Chromium, then draws each take's shots
-// offscreen. Prints, for each, which pixels are covered and which are shadowed.
+// offscreen. Prints, for each, the shader that it compiled, and its pixels' colors and shadows.
 // Usage: node webgpu.js CHROMIUM PAGE_URL REQUEST_JSON
 /// <reference types="@webgpu/types" />
 /* global document, location, window, GPUBufferUsage, GPUMapMode, GPUTextureUsage */
@@ -8,11 +8,11 @@ import puppeteer from 'puppeteer-core';
 
 /**
  * @typedef {{ Epoch: number, Track: number[], Previous: number[], Fade: number[] }} Shot
- * @typedef {{ url?: string, viewProjection: number[], particleSize: number, shots: Shot[] }} Take
+ * @typedef {{ url?: string, count?: number, viewProjection: number[], particleSize: number, shots: Shot[] }} Take
  */
 
 /** @param {number} side @param {number} clock @param {Take} take */
-async function draw(side, clock, { url, viewProjection, particleSize, shots }) {
+async function draw(side, clock, { url, count = 2, viewProjection, particleSize, shots }) {
   /** @type {typeof import('../web/webgpu/player.js')} */
   const { VatPlayer } = await import(location.pathname.replace(/html$/, 'js'));
   const adapter = await navigator.gpu.requestAdapter();
@@ -22,7 +22,13 @@ async function draw(side, clock, { url, viewProjection, particleSize, shots }) {
   const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
   const [color, depth, shadow] = /** @type {const} */ (['rgba8unorm', 'depth24plus', 'depth32float'])
     .map((format) => device.createTexture({ size: [side, side], format, usage }));
-  const player = await VatPlayer.load(device, { format: 'rgba8unorm', count: 2, url });
+  let shader;
+  const compile = device.createShaderModule.bind(device);
+  device.createShaderModule = (descriptor) => {
+    shader = descriptor.code;
+    return compile(descriptor);
+  };
+  const player = await VatPlayer.load(device, { format: 'rgba8unorm', count, url });
   Object.assign(player, { particleSize, particleColor: [100, 100, 100] });
   player.setMatrix(0, [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1e6, 0, 0, 1]); // so that only the second instance shows
   /** @type {(texture: GPUTexture) => GPURenderPassDepthStencilAttachment} */
@@ -31,15 +37,14 @@ async function draw(side, clock, { url, viewProjection, particleSize, shots }) {
   /**
    * @param {GPUTexture} texture
    * @param {new (buffer: ArrayBuffer) => ArrayLike<number>} Type
-   * @param {(value: number) => boolean} isSet
    */
-  async function read(texture, Type, isSet) {
+  async function read(texture, Type) {
     const buffer = device.createBuffer({ size: 4 * side * side, usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ });
     const encoder = device.createCommandEncoder();
     encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: 4 * side }, [side, side]);
     device.queue.submit([encoder.finish()]);
     await buffer.mapAsync(GPUMapMode.READ);
-    return Array.from(new Type(buffer.getMappedRange()), isSet);
+    return Array.from(new Type(buffer.getMappedRange()));
   }
 
   const pictures = [];
@@ -62,12 +67,13 @@ async function draw(side, clock, { url, viewProjection, particleSize, shots }) {
     player.drawShadow(sun);
     sun.end();
     device.queue.submit([encoder.finish()]);
-    pictures.push({ covered: await read(color, Uint32Array, (v) => v !== 0), shadowed: await read(shadow, Float32Array, (v) => v < 1) });
+    const colors = await read(color, Uint32Array), depths = await read(shadow, Float32Array);
+    pictures.push({ colors, covered: colors.map((v) => v !== 0), shadowed: depths.map((v) => v < 1) });
   }
   player.destroy();
   const error = await device.popErrorScope();
   if (error) throw new Error(error.message);
-  return { pictures };
+  return { pictures, shader };
 }
 
 const [executablePath, url, request] = process.argv.slice(2);

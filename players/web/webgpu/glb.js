@@ -22,6 +22,13 @@ export const VERTEX_FLOATS = ATTRIBUTE_SIZES.reduce((a, b) => a + b);
 
 /** Gives a plain playback mesh to the shader. */
 export class Glb extends GlbReader {
+  /** Keeps a shader from reading attributes that would tell it nothing. @param {string} shader */
+  specialize(shader) {
+    const sets = this.json.meshes[0].primitives.map(({ attributes }) => attributes);
+    const facts = { SOME_HAVE_COLORS: sets.some((set) => 'COLOR_0' in set), SOME_LACK_NORMALS: sets.some((set) => !('NORMAL' in set)) };
+    return Object.entries(facts).reduce((text, [name, fact]) => text.replace(`${name}: bool = true;`, `${name}: bool = ${fact};`), shader);
+  }
+
   /**
    * Returns a primitive's indices, and its vertices as the shader's Attributes.
    * @param {Primitive} primitive @param {Manifest} manifest @param {TextureInfo} [colorTexture]

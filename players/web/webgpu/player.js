@@ -72,8 +72,9 @@ export class VatPlayer extends Crowd {
     const { maxTextureDimension2D: maxSize, maxTextureArrayLayers: maxLayers } = device.limits;
     const bake = await readBake(WGSL, { maxSize, maxLayers }, options.url);
     const glb = bake.manifest.kind === 'particles' ? null : new Glb(await readMesh(bake));
-    const plan = planPoses(bake.shader, bake.manifest, options.count ?? 1, device.limits);
-    const player = new VatPlayer(device, { ...bake, shader: plan?.shader ?? bake.shader }, options, plan?.bytes);
+    const shader = glb?.specialize(bake.shader) ?? bake.shader;
+    const plan = planPoses(shader, bake.manifest, options.count ?? 1, device.limits);
+    const player = new VatPlayer(device, { ...bake, shader: plan?.shader ?? shader }, options, plan?.bytes);
     if (plan) {
       const pages = { layout: player.#layouts[0], group: player.#groups.pages };
       player.#pose = await createPoser(device, player.#module, plan.workgroups, pages, [player.#scene, player.#instanceBuffer, player.#poses]);
