@@ -88,11 +88,11 @@ func BenchmarkCrowd(b *testing.B) {
 	stillPixels := countSet(rest.covered(b, still))
 	// Such lines are the configuration of Go's benchmark format.
 	fmt.Printf("adapter: %s\ntimestamps: %t\ninstances: %d\n", rest.device.Adapter, timer.Period() > 0, count)
-	for _, how := range []method{posed, perVertex} {
-		for _, kind := range crowdBakes {
+	for _, kind := range crowdBakes {
+		s := stages[kind.mode]
+		for _, how := range methods(s.bake) {
 			for _, state := range []string{"steady", "fading"} {
-				b.Run(string(how)+"/"+kind.mode+"/"+state, func(b *testing.B) {
-					s := stages[kind.mode]
+				b.Run(kind.mode+"/"+string(how)+"/"+state, func(b *testing.B) {
 					frame := s.crowd(b, how, ground.members(s.bake.Clips, state == "fading"))
 					pixels := countSet(s.covered(b, frame)) // drivers finish compiling on first use
 					timeInTurns(b, timer, frame, still)

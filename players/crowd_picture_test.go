@@ -25,7 +25,7 @@ func TestTheBenchmarkDrawsWhatGoDecodes(t *testing.T) {
 				last := members[len(members)-1]
 				s := newStage(t, bake, pictureSide, pictureSide, undoing(view.matrix(), last.model))
 				want, other := silhouette(t, e, view, last.instance, 0), silhouette(t, e, view, members[0].instance, 0)
-				for _, how := range []method{posed, perVertex} {
+				for _, how := range methods(bake) {
 					expectOutline(t, s.covered(t, s.crowd(t, how, members)), want, other)
 				}
 			}

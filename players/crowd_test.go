@@ -25,6 +25,14 @@ const (
 	posed     method = "posed"
 )
 
+// methods returns the player's own method for a bake, and then any that it falls back to.
+func methods(bake *vat.Bake) []method {
+	if bake.Rig != nil {
+		return []method{posed, perVertex}
+	}
+	return []method{perVertex}
+}
+
 // member and sceneRecord are Instance and Scene in web/shaders/instance.wgsl.
 type member struct {
 	model [16]float32
@@ -93,7 +101,7 @@ func crowdShader(t testing.TB, bake *vat.Bake, how method) string {
 	}
 	switch how {
 	case posed:
-		shader = edited(t, shader, play, players.Source("web/shaders/play_posed.wgsl"))
+		shader = edited(t, shader, play, players.Source("web/shaders/play_posed.wgsl")) + "\n" + players.Source("web/shaders/pose.wgsl")
 	case static: // which has no lookups or weights to carry
 		shader = edited(t, shader, play, "fn play(m: VatInput, number: u32) -> VatVertex { return VatVertex(m.position, m.normal, m.tangent, 0.0, 0.0); }")
 		shader = edited(t, shader, "mesh.elements.xy, mesh.elements, mesh.weights", "vec2<f32>(), vec4<f32>(), vec4<f32>()")
@@ -119,9 +127,6 @@ func inOneGroup(shader string) string {
 
 // poseParts is VAT_POSE_PARTS.
 func poseParts(m *vat.Manifest) int {
-	if m.Rig == nil {
-		return 1
-	}
 	return len(m.Rig.Nodes) + m.Elements - m.Rig.FirstMorph
 }
 
@@ -130,16 +135,18 @@ const posePartBytes = 48
 // crowd returns the commands of one frame.
 func (s *stage) crowd(t testing.TB, how method, members []member) func(*gpu.Commands) {
 	const workgroupSize = 64
-	shader, resources, parts := crowdShader(t, s.bake, how), maps.Clone(s.resources), len(members)*poseParts(&s.bake.Manifest)
-	poses := s.arena.Buffer(parts * posePartBytes)
-	resources["instances"] = s.arena.Upload(gpu.Bytes(members))
-	var poser *gpu.Binding
+	shader, resources := crowdShader(t, s.bake, how), maps.Clone(s.resources)
+	// One pass may not bind a buffer twice, so the name that it does not use gets an empty one.
+	resources["instances"], resources["vat_poses"] = s.arena.Upload(gpu.Bytes(members)), s.arena.Buffer(0)
+	pose := func(*gpu.Commands) {}
 	if how == posed {
-		// One pass may not bind a buffer twice, and this one does not read vat_poses.
-		resources["vat_new_poses"], resources["vat_poses"] = poses, s.arena.Buffer(0)
-		poser = s.arena.Compile("pose", inOneGroup(shader+edited(t, players.Source("web/shaders/pose.wgsl"), "fn vatPoseAll", "fn main")), resources)
+		parts := len(members) * poseParts(&s.bake.Manifest)
+		resources["vat_new_poses"] = s.arena.Buffer(parts * posePartBytes)
+		poser := s.arena.Compile("pose", inOneGroup(edited(t, shader, "fn vatPoseAll", "fn main")), resources)
+		pose = func(c *gpu.Commands) { c.Dispatch(poser, (parts+workgroupSize-1)/workgroupSize, 1, 1) }
+		// Package gpu lays out every binding that a shader declares, and a draw may not write.
+		shader, resources["vat_poses"] = edited(t, shader, players.Source("web/shaders/pose.wgsl"), ""), resources["vat_new_poses"]
 	}
-	resources["vat_poses"] = poses
 	attributes, floats := []gpu.Attribute{"vec3f", "vec3f", "vec2f"}, 8
 	if someHaveColors, _ := meshFacts(t, s.bake); how != static {
 		attributes, floats = append(attributes, "vec4f", "vec4f", "vec4f"), 20
@@ -159,9 +166,7 @@ func (s *stage) crowd(t testing.TB, how method, members []member) func(*gpu.Comm
 	}
 	check(t, s.arena.Err())
 	return func(c *gpu.Commands) {
-		if poser != nil {
-			c.Dispatch(poser, (parts+workgroupSize-1)/workgroupSize, 1, 1)
-		}
+		pose(c)
 		c.Render(s.pass, draws...)
 	}
 }

@@ -84,8 +84,9 @@ func checkEncodings(m *vat.Manifest) error {
 // The constants are numbers only: no name from a model reaches a shader.
 func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 	var values *vat.Texture
+	playback := "frames"
 	if m.Rig != nil { // its ranges are in its table
-		values = &vat.Texture{Bias: &[3]float64{}, Scale: &[3]float64{1, 1, 1}}
+		values, playback = &vat.Texture{Bias: &[3]float64{}, Scale: &[3]float64{1, 1, 1}}, "rig"
 	} else if roles := schema.KindOf(m.Kind).Required; len(roles) > 0 {
 		values = m.Textures.Get(vat.Role(roles[0]))
 	}
@@ -139,18 +140,10 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 		declare(l.integer, "table_times", rig.Table.Times)
 	}
 	text.WriteString("\n" + strings.TrimSpace(fetch) + "\n")
-	for _, part := range []string{"decoder", playback(m), "tracks"} {
+	for _, part := range []string{"decoder", playback, "tracks"} {
 		text.WriteString("\n" + source("decoder/"+part+"."+l.extension))
 	}
 	return text.String(), nil
-}
-
-// playback names the file of decoder/ that plays a bake's kind.
-func playback(m *vat.Manifest) string {
-	if m.Rig != nil {
-		return "rig"
-	}
-	return "frames"
 }
 
 func (l language) clipTable(clips []vat.Clip) string {

@@ -62,8 +62,10 @@ func expectDecodersAgree(t *testing.T, bake *vat.Bake) {
 			t.Errorf("%s: %v", h.name, err)
 		}
 	}
-	if err := r.compare(r.runPosed(t, r.posedDecoder(t)), unchanged); err != nil {
-		t.Errorf("wgsl, posed: %v", err)
+	if bake.Rig != nil {
+		if err := r.compare(r.runPosed(t, r.posedDecoder(t)), unchanged); err != nil {
+			t.Errorf("wgsl, posed: %v", err)
+		}
 	}
 	decoder, err := players.Decoder(players.GLSL, &r.Manifest, "vec4 vatFetch(int role, int page, ivec2 texel) { return vec4(0.0); }")
 	check(t, err)

@@ -16,6 +16,6 @@ func UncheckedFiles(m *vat.Manifest, name string) ([]File, error) {
 	return engines[m.Options.Engine].files(m, name)
 }
 
-var Source, Playback = source, playback
+var Source = source
 
 var BundleShaderModule = bundle("web/shader.js")

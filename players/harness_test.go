@@ -79,8 +79,12 @@ func (r *harness) upload(t *testing.T, arena *gpu.Arena, width, height int, form
 }
 
 // run imports the bake as an engine would, and plays every vertex of every instance.
-// Posers run first, over every part of every instance.
-func (r *harness) run(t *testing.T, kernel *gpu.Kernel, im importer, posers ...*gpu.Kernel) []played {
+func (r *harness) run(t *testing.T, kernel *gpu.Kernel, im importer) []played {
+	return r.runAfter(t, nil, kernel, im)
+}
+
+// runAfter first runs any poser over every part of every instance.
+func (r *harness) runAfter(t *testing.T, poser, kernel *gpu.Kernel, im importer) []played {
 	arena := r.device.NewArena()
 	defer arena.Release()
 	var vertices []meshVertex
@@ -100,9 +104,9 @@ func (r *harness) run(t *testing.T, kernel *gpu.Kernel, im importer, posers ...*
 		}
 		resources[page.name] = r.upload(t, arena, page.width, page.height, page.format, gpu.Bytes(slices.Concat(rows...)))
 	}
-	parts := poseParts(&r.Manifest)
-	resources["vat_poses"] = arena.Buffer(len(r.instances) * parts * posePartBytes)
-	for _, poser := range posers {
+	if poser != nil {
+		parts := poseParts(&r.Manifest)
+		resources["vat_poses"] = arena.Buffer(len(r.instances) * parts * posePartBytes)
 		binding := arena.Bind(poser, resources)
 		check(t, arena.Err())
 		check(t, r.device.Submit(func(c *gpu.Commands) { c.Dispatch(binding, parts, len(r.instances), 1) }))

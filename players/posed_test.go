@@ -9,7 +9,7 @@ import (
 )
 
 func (r *harness) posedDecoder(t *testing.T) string {
-	return r.wgslDecoder(t) + players.Source("decoder/posed.wgsl") + players.Source("decoder/posed_"+players.Playback(&r.Manifest)+".wgsl")
+	return r.wgslDecoder(t) + players.Source("decoder/posed.wgsl")
 }
 
 // runPosed poses the instances in one kernel, and plays their vertices in another.
@@ -19,27 +19,22 @@ func (r *harness) runPosed(t *testing.T, decoder string) []played {
 	vat_poses[id.y * u32(VAT_POSE_PARTS) + id.x] = vatPosePart(i32(id.x), ` + wgslTracks("id.y") + `);
 }`
 	player := decoder + r.wgslMain("vatPlayPosed(mesh, id.y)")
-	return r.run(t, r.compile(t, players.WGSL, inOneGroup(player)), unchanged, r.compile(t, players.WGSL, inOneGroup(poser)))
+	return r.runAfter(t, r.compile(t, players.WGSL, inOneGroup(poser)), r.compile(t, players.WGSL, inOneGroup(player)), unchanged)
 }
 
 // These show that the bakes reach each part of the posed path.
 func TestPlantedPosingFaultsFail(t *testing.T) {
-	puppet, stretched := newHarness(t, bakePuppet(t)), newHarness(t, bakeStretched(t))
-	for _, test := range []struct {
-		name         string
-		r            *harness
-		right, wrong string
-	}{
-		{"a fade before its start", puppet, "now.fade >= 1.0", "false"},
-		{"no pivot", puppet, "joint.place - turned * joint.pivot", "joint.place"},
-		{"three influences", puppet, "i <= (influences >> 1u)", "i <= min(influences >> 1u, 1)"},
-		{"one part of weights", puppet, "+ (slot >> 3u)", ""},
-		{"four weights a part", puppet, "texel + 1", "texel"},
-		{"no fade", stretched, "now.first.blend, now.fade", "now.first.blend, 0.0"},
-		{"no blend in the fading track", stretched, "now.second.blend", "0.0"},
+	r := newHarness(t, bakePuppet(t))
+	for name, change := range map[string][2]string{
+		"a fade before its start": {"now.fade >= 1.0", "false"},
+		"no fade":                 {"now.second, now.fade, part", "now.second, 0.0, part"},
+		"no pivot":                {"joint.place - turned * joint.pivot", "joint.place"},
+		"three influences":        {"i <= (influences >> 1u)", "i <= min(influences >> 1u, 1)"},
+		"one part of weights":     {"+ (slot >> 3u)", ""},
+		"four weights a part":     {"texel + 1", "texel"},
 	} {
-		if test.r.compare(test.r.runPosed(t, edited(t, test.r.posedDecoder(t), test.right, test.wrong)), unchanged) == nil {
-			t.Errorf("%s goes unnoticed", test.name)
+		if r.compare(r.runPosed(t, edited(t, r.posedDecoder(t), change[0], change[1])), unchanged) == nil {
+			t.Errorf("%s goes unnoticed", name)
 		}
 	}
 }

@@ -50,7 +50,10 @@ func (p webPlayer) files(m *vat.Manifest, name string) ([]File, error) {
 	}
 	parts := []string{"web/shaders/instance"}
 	if p.language == wgsl {
-		parts = []string{"decoder/posed", "decoder/posed_" + playback(m), "web/shaders/instance", "web/shaders/play"}
+		parts = append(parts, "web/shaders/play")
+		if m.Rig != nil {
+			parts = append([]string{"decoder/posed"}, parts...)
+		}
 	}
 	for _, part := range append(parts, "web/shaders/"+webStages[m.Kind][extension]) {
 		shader += "\n" + source(part+"."+extension)

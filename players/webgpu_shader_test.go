@@ -9,7 +9,6 @@ import (
 
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/internal/gltftest"
-	"github.com/vatbake/vatbake/players"
 )
 
 // editedTake draws one shot of a copy of a bake, with each pair of texts replaced in its shader file.
@@ -99,7 +98,7 @@ func TestWebGPUPlayerLeavesOutOnlyIdleAttributes(t *testing.T) {
 			t.Errorf("bake %d: the picture is empty, or not the one that reads every attribute", i)
 		}
 		// The benchmark stands for the player only while both compile the same text.
-		if lean.Shader != crowdShader(t, bake, posed)+"\n"+players.Source("web/shaders/pose.wgsl") {
+		if lean.Shader != crowdShader(t, bake, methods(bake)[0]) {
 			t.Errorf("bake %d: the player and the benchmark compile different shaders", i)
 		}
 	}

@@ -4,8 +4,6 @@ import wgslDecoder from '../decoder/decoder.wgsl';
 import glslFrames from '../decoder/frames.glsl';
 import wgslFrames from '../decoder/frames.wgsl';
 import wgslPosed from '../decoder/posed.wgsl';
-import wgslPosedFrames from '../decoder/posed_frames.wgsl';
-import wgslPosedRig from '../decoder/posed_rig.wgsl';
 import glslRig from '../decoder/rig.glsl';
 import wgslRig from '../decoder/rig.wgsl';
 import glslTracks from '../decoder/tracks.glsl';
@@ -52,9 +50,7 @@ export const WGSL = {
   clips: (rows) => `var<private> VAT_CLIPS: array<vec4<f32>, ${rows.length}> = array<vec4<f32>, ${rows.length}>(\n${rows.join(',\n')});`,
   array: (name, uint, binding) => `@group(0) @binding(${binding}) var ${name}: texture_2d_array<${uint ? 'u32' : 'f32'}>;`,
   load: (name) => `textureLoad(${name}, texel, page, 0)`,
-  code: (playback, stage) => [
-    wgslDecoder, playback, wgslTracks, wgslPosed, playback === wgslRig ? wgslPosedRig : wgslPosedFrames, wgslInstance, wgslPlay, stage,
-  ],
+  code: (playback, stage) => [wgslDecoder, playback, wgslTracks, ...playback === wgslRig ? [wgslPosed] : [], wgslInstance, wgslPlay, stage],
   kinds: { vertex: [wgslFrames, wgslMesh], bone: [wgslFrames, wgslMesh], rig: [wgslRig, wgslMesh], particles: [wgslFrames, wgslParticles] },
 };
 

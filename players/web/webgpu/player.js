@@ -117,7 +117,7 @@ export class VatPlayer extends Crowd {
   }
 
   /**
-   * Sends the clock, the camera and any changed instances to the GPU, and poses the instances there.
+   * Sends the clock, the camera and any changed instances to the GPU, and poses a rig's instances there.
    * @param {Readonly<{ viewProjection: Iterable<number>, sunProjection?: Iterable<number>, toSun?: Iterable<number> }>} scene
    */
   update({ viewProjection, sunProjection = IDENTITY, toSun = [0, 1, 0] }) {

@@ -1,6 +1,5 @@
-// The compute pass that poses each instance once a frame, so that its vertices need not.
+// The compute pass that poses each instance of a rig once a frame, so that its vertices need not.
 /// <reference types="@webgpu/types" />
-import frames from '../../decoder/frames.wgsl';
 import rig from '../../decoder/rig.wgsl';
 import tracks from '../../decoder/tracks.wgsl';
 import play from '../shaders/play.wgsl';
@@ -14,17 +13,18 @@ const PART_BYTES = 48, WORKGROUP_SIZE = 64;
 
 /**
  * Returns the shader and the sizes for posing a crowd, or null if each vertex must
- * play its tracks: where posing would pass over an edit, or the device is too small.
+ * play its tracks: without a rig, where posing would pass over an edit, or if the device is too small.
  * @param {string} shader @param {Manifest} manifest @param {number} count @param {GPUSupportedLimits} limits
  */
 export function planPoses(shader, manifest, count, limits) {
   const { kind, elements, rig: skeleton } = manifest;
-  const parts = count * (kind === 'rig' && skeleton ? skeleton.nodes.length + elements - skeleton.firstMorph : 1);
+  if (kind !== 'rig' || !skeleton) return null;
+  const parts = count * (skeleton.nodes.length + elements - skeleton.firstMorph);
   const bytes = parts * PART_BYTES, workgroups = Math.ceil(parts / WORKGROUP_SIZE);
   const fits = bytes <= Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize) && workgroups <= limits.maxComputeWorkgroupsPerDimension;
   // Version control may have changed the ends of lines.
   const code = shader.replaceAll('\r\n', '\n');
-  const unedited = [kind === 'rig' ? rig : frames, tracks, play, 'fn vatPosePart(', 'fn vatPlayPosed('].every((text) => code.includes(text));
+  const unedited = [rig, tracks, play, 'fn vatPosePart(', 'fn vatPlayPosed('].every((text) => code.includes(text));
   return fits && unedited ? { shader: code.replace(play, playPosed) + '\n' + pose, bytes, workgroups } : null;
 }
 
