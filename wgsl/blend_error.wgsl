@@ -55,7 +55,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= chunk.count {
         return;
     }
-    let v = vertices[id.x];
+    let v = vertex_at(id.x);
     let first = {{if index . "Jumps"}}5u{{else}}3u{{end}} * id.y;
     let frame = frames[first];
     let true_earlier = posed_position(v, first);

@@ -18,9 +18,9 @@ struct Entry {
 {{- if not (index . "Anchors")}}
 @group(0) @binding(4) var<storage, read_write> palette: array<Affine>;
 {{- end}}
-{{- if index . "PaletteTexture"}}
+{{- if index . "RecordTextures"}}
 @group(0) @binding(5) var palette_texture: texture_storage_2d<rgba32float, write>;
-{{template "shared/palette_texture.wgsl" .}}
+{{template "shared/record_texture.wgsl" .}}
 {{- end}}
 
 const NO_PARENT: u32 = 0xffffffffu;
@@ -54,8 +54,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) g
 {{- else}}
     palette[frame * counts.entries + entry] = world;
 {{- end}}
-{{- if index . "PaletteTexture"}}
-    let texel = palette_texel(frame * counts.entries + entry);
+{{- if index . "RecordTextures"}}
+    let texel = record_texel(frame * counts.entries + entry, 3u);
     textureStore(palette_texture, texel, world.x);
     textureStore(palette_texture, texel + vec2(1u, 0u), world.y);
     textureStore(palette_texture, texel + vec2(2u, 0u), world.z);

@@ -23,7 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_id) clu
     if id.x >= chunk.count || left == 0u {
         return;
     }
-    let v = vertices[id.x];
+    let v = vertex_at(id.x);
     var low = vec3(HUGE);
     var high = vec3(-HUGE);
     loop {

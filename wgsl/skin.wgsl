@@ -59,8 +59,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     // At the ragged edge, a lone vertex is its own partner.
     let columns = select(wanted.yx, wanted, present);
-    let first = vertices[row_start + columns.x];
-    let second = vertices[row_start + columns.y];
+    let first = vertex_at(row_start + columns.x);
+    let second = vertex_at(row_start + columns.y);
     let differ = any(first.joints != second.joints);
     let end = min((run + 1u) * FRAMES, counts.frames);
     for (var frame = run * FRAMES; frame < end; frame++) {

@@ -32,16 +32,30 @@ struct Morph {
 }
 
 @group(0) @binding(1) var<uniform> chunk: Chunk;
-@group(0) @binding(2) var<storage, read> vertices: array<Vertex>;
 @group(0) @binding(3) var<storage, read> more_influences: array<Influence>;
 @group(0) @binding(4) var<storage, read> morphs: array<Morph>;
 @group(0) @binding(6) var<storage, read> morph_weights: array<f32>;
-{{- if index . "PaletteTexture"}}
+{{- if index . "RecordTextures"}}
+@group(0) @binding(2) var vertices: texture_2d<u32>;
 @group(0) @binding(5) var palette_texture: texture_2d<f32>;
-{{template "shared/palette_texture.wgsl" .}}
+{{template "shared/record_texture.wgsl" .}}
+
+fn vertex_at(index: u32) -> Vertex {
+    let texel = record_texel(index, 6u);
+    let position = textureLoad(vertices, texel, 0);
+    let normal = textureLoad(vertices, texel + vec2(1u, 0u), 0);
+    let rest = bitcast<vec4<f32>>(textureLoad(vertices, texel + vec2(2u, 0u), 0));
+    let joints = textureLoad(vertices, texel + vec2(3u, 0u), 0);
+    let weights = bitcast<vec4<f32>>(textureLoad(vertices, texel + vec2(4u, 0u), 0));
+    let tangent = textureLoad(vertices, texel + vec2(5u, 0u), 0);
+    return Vertex(
+        bitcast<vec3<f32>>(position.xyz), position.w, bitcast<vec3<f32>>(normal.xyz), normal.w,
+        rest.xyz, rest.w, joints, weights, bitcast<vec3<f32>>(tangent.xyz), tangent.w,
+    );
+}
 
 fn matrix_at(index: u32) -> Affine {
-    let texel = palette_texel(index);
+    let texel = record_texel(index, 3u);
     return Affine(
         textureLoad(palette_texture, texel, 0),
         textureLoad(palette_texture, texel + vec2(1u, 0u), 0),
@@ -49,7 +63,12 @@ fn matrix_at(index: u32) -> Affine {
     );
 }
 {{- else}}
+@group(0) @binding(2) var<storage, read> vertices: array<Vertex>;
 @group(0) @binding(5) var<storage, read> palette: array<Affine>;
+
+fn vertex_at(index: u32) -> Vertex {
+    return vertices[index];
+}
 
 fn matrix_at(index: u32) -> Affine {
     return palette[index];

@@ -30,10 +30,10 @@ func newChunk(first int, oneJoint bool) *chunk {
 // position, or nil.
 func splitIntoChunks(m *Model, h *hierarchy, rest []float32, origin [3]float64, bindingBytes int) []*chunk {
 	s := m.Scene
-	longest := min(longestChunk, bindingBytes/int(unsafe.Sizeof(vertexRecord{})))
+	longest := min(longestChunk, bindingBytes/vertexBytes)
 	oneJoint := oneJointParts(s)
 	chunks := []*chunk{newChunk(0, oneJoint[0])}
-	records := make([]vertexRecord, s.Vertices())
+	records := make([]vertexRecord, s.Vertices(), s.Vertices()+recordsARow)
 	for p := range s.Parts {
 		part := &s.Parts[p]
 		for v := range part.Vertices {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"unsafe"
 
 	"github.com/vatbake/vatbake/bake/internal/kernel"
@@ -20,6 +21,9 @@ var defaultSkinShape = wgsl.Shape{X: 8, Y: 8, Frames: 16}
 const (
 	// MatrixBytes is the size of an entry of the palette.
 	MatrixBytes = int(unsafe.Sizeof(affine{}))
+	vertexBytes = int(unsafe.Sizeof(vertexRecord{}))
+	// These are as in record_texture.wgsl.
+	recordsARow, texelBytes = 256, 16
 	// poseBytes bounds the matrices of the frames that are posed together.
 	poseBytes = 16 << 20
 	// loopLimit stays under the 65,535 iterations after which Mesa silently ends
@@ -44,6 +48,7 @@ type GPU struct {
 	tracks             *tracks
 	counts             countsRecord
 	values             wgsl.Values
+	recordTextures     bool
 	countsBuf, frames  *gpu.Buffer
 	sampleKeys, toPose *gpu.Binding
 	anchors            []anchorLevel
@@ -116,11 +121,11 @@ func (g *GPU) upload(absolute bool, frames int) error {
 		binding := g.Compile("pose", kernel.Block, wgsl.Values{"Anchors": true}, g.Resources, gpu.Resources{"entries": kernel.Upload(arena, level...)})
 		g.anchors = append(g.anchors, anchorLevel{binding, len(level)})
 	}
-	const matricesARow = 256 // as in palette_texture.wgsl
-	rows := kernel.CeilDiv(g.Capacity*len(g.Palette.Entries), matricesARow)
-	g.values = wgsl.Values{}
-	if !g.OnHardware() && rows <= tile.Tallest {
-		g.values["PaletteTexture"], g.Resources["palette_texture"] = true, arena.Texture(3*matricesARow, rows, "rgba32float")
+	rows := kernel.CeilDiv(g.Capacity*len(g.Palette.Entries), recordsARow)
+	g.recordTextures = !g.OnHardware() && rows <= tile.Tallest
+	if g.values = (wgsl.Values{"RecordTextures": g.recordTextures}); g.recordTextures {
+		g.Resources["palette_texture"] = arena.Texture(recordsARow*MatrixBytes/texelBytes, rows, "rgba32float")
+		limit = min(limit, tile.Tallest*recordsARow*vertexBytes)
 	}
 	g.toPose = g.CompilePose(g.PoseShape)
 
@@ -152,12 +157,22 @@ func (g *GPU) uploadChunks(chunks []*chunk) {
 			needed = 1
 		}
 		g.Chunks = append(g.Chunks, Chunk{b.first, len(b.vertices), needed, record, gpu.Resources{
-			"chunk": record, "vertices": kernel.Upload(g.Arena, b.vertices...),
+			"chunk": record, "vertices": g.uploadVertices(b.vertices),
 			"more_influences": kernel.Upload(g.Arena, b.more...), "morphs": kernel.Upload(g.Arena, b.morphs...),
 			"clusters": kernel.Upload(g.Arena, bounded.records...), "boxes": kernel.Upload(g.Arena, bounded.boxes...),
 			"reaches": kernel.Upload(g.Arena, bounded.reaches...),
 		}})
 	}
+}
+
+func (g *GPU) uploadVertices(vertices []vertexRecord) gpu.Resource {
+	if !g.recordTextures {
+		return kernel.Upload(g.Arena, vertices...)
+	}
+	rows := kernel.CeilDiv(len(vertices), recordsARow)
+	// What pads the last row is never read, so it may be the next chunk's.
+	padded := slices.Grow(vertices, rows*recordsARow-len(vertices))[:rows*recordsARow]
+	return g.Arena.Image(recordsARow*vertexBytes/texelBytes, rows, "rgba32uint", gpu.Bytes(padded))
 }
 
 // CompilePose binds the kernel that fills the palette.
