@@ -30,7 +30,7 @@ func (o *runOptions) flags() []cli.Flag {
 	o.verify = verify.Auto
 	return []cli.Flag{
 		outputFlag(&o.output, "`DIR` for the files (required)"), adapterFlag(&o.adapter),
-		runGroup.flag((*word)(&o.verify), "verify", "`HOW` much to check against the CPU reference: auto, full or off"),
+		runGroup.flag((*word)(&o.verify), "verify", "`HOW` much to check against the CPU reference: auto, full or off; auto samples only large particle bakes"),
 		runGroup.flag(&o.workgroup, "workgroup", "`SHAPE` of the main kernel: 256, 16x16, or 16x16/8 for 8 frames an invocation"),
 		runGroup.flag(&o.timings, "timings", "print where the time went"),
 	}

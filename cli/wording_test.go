@@ -84,7 +84,7 @@ func TestFieldsAreWordedAndNamesAreNot(t *testing.T) {
 	rig := gltftest.Rig()
 	rig.Set("animations/0/name", "‹fps›")
 	_, stderr := command(t, fault.Input, "bake", rig.Save(t), "-o", t.TempDir(), "--adapter", "cpu", "--mode", "bone")
-	mentions(t, stderr, `clip "‹fps›"`, "--mode vertex", "with --clip")
+	mentions(t, stderr, `clip "‹fps›"`, "--mode rig or vertex", "with --clip")
 }
 
 func TestReportsHaveFlagsForFields(t *testing.T) {
