@@ -58,7 +58,7 @@ func (p *Plan) bake(ctx context.Context, device *gpu.Device, shapes Workgroups, 
 		return nil, err
 	}
 	defer poser.Release()
-	meter := mesh.Meter{Model: p.order.Model, Poser: poser, Clock: clock}
+	meter := mesh.Meter{Source: p.source, Model: p.order.Model, Poser: poser, Clock: clock}
 	if p.rig != nil {
 		return p.bakeWithRig(ctx, device, meter, shapes)
 	}
@@ -114,6 +114,7 @@ func (p *Plan) progress(m *vat.Manifest, pass, ofSteps int) func(steps int) {
 // store runs the pipeline on a draft.
 func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, meter mesh.Meter, mode run.Mode, accept func(*verify.Report) error) (*Report, error) {
 	report := newReport(p.job.Name, m, device)
+	report.Notes = p.Notes
 	report.Warnings = append(append(report.Warnings, p.order.Warnings(m)...), p.replacementWarnings()...)
 	if g, onGPU := meter.Poser.(*pose.GPU); onGPU {
 		report.Workgroups = Workgroups{Pose: g.PoseShape, Skin: g.SkinShape}

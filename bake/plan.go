@@ -9,11 +9,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/vatbake/vatbake/bake/internal/draft"
+	"github.com/vatbake/vatbake/bake/internal/edit"
 	"github.com/vatbake/vatbake/bake/internal/kernel"
 	"github.com/vatbake/vatbake/bake/internal/mesh"
 	"github.com/vatbake/vatbake/bake/internal/pose"
@@ -21,6 +23,7 @@ import (
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/clipspec"
 	"github.com/vatbake/vatbake/internal/outdir"
 	"github.com/vatbake/vatbake/internal/realpath"
 	"github.com/vatbake/vatbake/verify"
@@ -58,8 +61,10 @@ type Plan struct {
 	// choose another mode, other encodings and frame counts, and clips that reach far may need floats.
 	Manifest *vat.Manifest
 	Warnings []string
+	Notes    []string // as in the Report
 
 	job      Job
+	source   *scene.Scene
 	order    mesh.Order
 	rig      *rig.Rig // if the request asks for one, or allows it
 	loadTime time.Duration
@@ -77,12 +82,12 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 	o := job.Options
 	s, err := scene.Load(ctx, job.Model, scene.Options{
 		Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Animations: o.Animations, Root: job.Root, Spare: o.Spare,
-		RecomputeNormals: o.RecomputeNormals,
+		RecomputeNormals: o.RecomputeNormals, MapJoints: o.MapJoints,
 	})
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{job: job}
+	p := &Plan{job: job, source: s, Notes: s.Notes}
 	if p.order, err = newOrder(job, s); err == nil {
 		p.Manifest, err = p.firstDraft()
 	}
@@ -150,8 +155,12 @@ func NameOf(model string) string {
 
 // newOrder makes paths relative to the manifest, so that a project can move.
 func newOrder(job Job, s *scene.Scene) (mesh.Order, error) {
-	model, modelErr := pose.NewModel(s, job.Options.Clips)
-	if modelErr == nil && draft.Compact(job.Options) {
+	edited, err := edit.Clips(s, &job.Options)
+	if err != nil {
+		return mesh.Order{}, err
+	}
+	model := pose.NewModel(edited)
+	if draft.Compact(job.Options) {
 		model.Compact(job.Options.MaxError)
 	}
 	dir, err := realpath.Of(job.Dir)
@@ -165,10 +174,14 @@ func newOrder(job Job, s *scene.Scene) (mesh.Order, error) {
 		order.Inputs = append(order.Inputs, vat.Input{File: relative(input.Path), SHA256: input.SHA256})
 	}
 	order.Request.Animations = nil
-	for _, path := range job.Options.Animations {
-		order.Request.Animations = append(order.Request.Animations, relative(path))
+	for _, entry := range job.Options.Animations {
+		name, path := clipspec.ParseFile(entry, realpath.Exists)
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			path += "/." // so that its links are followed, as its files' are
+		}
+		order.Request.Animations = append(order.Request.Animations, clipspec.File(name, relative(path)))
 	}
-	return order, cmp.Or(modelErr, err)
+	return order, err
 }
 
 // relativeTo returns a path as seen from a folder that has no links in it.
@@ -184,42 +197,4 @@ func relativeTo(from, path string) (string, error) {
 		relative = filepath.Base(to)
 	}
 	return filepath.ToSlash(relative), nil
-}
-
-// Source is what a manifest does not say about a model.
-type Source struct {
-	Nodes  int `json:"nodes"`
-	Joints int `json:"joints"` // of the skins in use
-	// KeyRates and Parts match the manifest's clips and parts.
-	KeyRates []float64    `json:"-"`
-	Parts    []SourcePart `json:"-"`
-}
-
-// SourcePart describes how one part moves.
-type SourcePart struct {
-	Name       string `json:"name"`       // of its node
-	Influences int    `json:"influences"` // 0 for a rigid part
-	Morphs     int    `json:"morphs"`
-}
-
-// Source describes the loaded model.
-func (p *Plan) Source() *Source {
-	model := p.order.Model
-	source := &Source{Nodes: len(model.Scene.Nodes)}
-	for _, entry := range model.Palette.Entries {
-		if model.Scene.Parts[entry.Part].Skin >= 0 {
-			source.Joints++
-		}
-	}
-	for _, clip := range model.Clips {
-		source.KeyRates = append(source.KeyRates, model.Scene.Clips[clip].KeyRate)
-	}
-	for _, part := range model.Scene.Parts {
-		described := SourcePart{Name: model.Scene.Nodes[part.Node].Name, Morphs: len(part.Targets)}
-		if part.Skin >= 0 {
-			described.Influences = part.Influences
-		}
-		source.Parts = append(source.Parts, described)
-	}
-	return source
 }

@@ -32,6 +32,8 @@ type Report struct {
 	Verify       *verify.Report `json:"verify"` // nil when the check was off
 	Budget       *Budget        `json:"budget,omitempty"`
 	Warnings     []string       `json:"warnings"`
+	// Notes say how the clips of other files were fitted to the model.
+	Notes []string `json:"notes,omitempty"`
 	// Hint names a mode that would make the bake several times smaller.
 	Hint    string   `json:"hint,omitempty"`
 	Timings []Timing `json:"timings"`

@@ -32,7 +32,7 @@ func (p *Plan) Unchanged(ctx context.Context) *Report {
 		}
 		report.FileBytes += info.Size()
 	}
-	if p.damage = verify.Describes(ctx, stored, p.order.Model.Scene); p.damage != nil {
+	if p.damage = verify.Describes(ctx, stored, p.source); p.damage != nil {
 		return nil
 	}
 	return report

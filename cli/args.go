@@ -15,6 +15,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/clipspec"
+	"github.com/vatbake/vatbake/internal/realpath"
 	"github.com/vatbake/vatbake/internal/text"
 )
 
@@ -41,6 +43,7 @@ type commandLine struct {
 	rest         []string            // not yet read
 	flags, names []string
 	values       map[string]string // the latest of each flag, by its first name
+	globs        []glob
 	warnings     []string
 	err          error // the first; reading goes on, as --json may still follow
 }
@@ -64,6 +67,9 @@ func readCommandLine(command *cli.Command, args []string) *commandLine {
 		default:
 			c.err = cmp.Or(c.err, c.readFlag(arg))
 		}
+	}
+	for _, g := range c.globs {
+		c.err = cmp.Or(c.err, c.checkGlob(g))
 	}
 	return c
 }
@@ -103,6 +109,9 @@ func (c *commandLine) readFlag(arg string) (err error) {
 		return fault.Input.Errorf("%s %q %w", spelling, typed, err)
 	}
 	name := flag.Names()[0]
+	if name == "animations" {
+		c.globs = append(c.globs, glob{value, c.rest})
+	}
 	earlier, repeated := c.values[name]
 	c.flags, c.values[name] = append(c.flags, "--"+name+"="+value), value
 	if _, isList := flag.(*cli.StringSliceFlag); isList || !repeated || earlier == value {
@@ -173,6 +182,11 @@ func plainValue(flag cli.Flag, typed string) (string, error) {
 		if _, isWord := flag.Destination.(*word); isWord {
 			return strings.ToLower(typed), nil
 		}
+	}
+	if flag.Names()[0] == "animations" {
+		name, path := clipspec.ParseFile(typed, realpath.Exists)
+		path, err := expandHome(path)
+		return clipspec.File(name, path), err
 	}
 	if takesPath(flag) {
 		return expandHome(typed)

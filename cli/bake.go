@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +65,7 @@ func (o *bakeOptions) run(ctx context.Context, t *terminal) error {
 	opener := newOpener(t, o.adapter, cmp.Or(job.Options.Mode, vat.KindVertex), shape)
 	all, leftOut, err := batch.Discover(o.args, job.Root)
 	t.warn(worded(leftOut)...)
-	models := all
+	models := o.withoutClipFiles(all, job.Options.Animations)
 	if err == nil && o.shard.given {
 		models, err = batch.Shard(models, o.shard.text)
 	}
@@ -141,4 +143,19 @@ func (o *bakeOptions) printResult(t *terminal, result *batch.Result, alone bool)
 	if !o.json && result.Report != nil && result.Hint != "" {
 		t.say("  %s", result.Hint)
 	}
+}
+
+// withoutClipFiles leaves out what a search found in a folder of --animations.
+func (o *bakeOptions) withoutClipFiles(models []batch.Model, animations []string) []batch.Model {
+	isAmong := func(path string, others []string) bool {
+		info, err := os.Stat(path)
+		return err == nil && slices.ContainsFunc(others, func(other string) bool {
+			otherInfo, err := os.Stat(other)
+			return err == nil && os.SameFile(info, otherInfo)
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(models), func(model batch.Model) bool {
+		dir := filepath.Dir(model.Path)
+		return len(animations) > 0 && isAmong(dir, animations) && !isAmong(dir, o.args) && !slices.Contains(o.args, model.Path)
+	})
 }

@@ -48,6 +48,7 @@ type inspection struct {
 	Textures     []inspectedTexture `json:"textures"`
 	TextureBytes int64              `json:"textureBytes"`
 	Warnings     []string           `json:"warnings"`
+	Notes        []string           `json:"notes,omitempty"`
 }
 
 type inspectedClip struct {
@@ -150,6 +151,7 @@ func inspect(ctx context.Context, job bake.Job) (*inspection, error) {
 	}
 	entry := inspectManifest(job.Model, plan.Manifest)
 	entry.Source, entry.Warnings = plan.Source(), append(entry.Warnings, worded(plan.Warnings)...)
+	entry.Notes = plan.Notes
 	for i := range entry.Clips {
 		entry.Clips[i].KeyRate = entry.Source.KeyRates[i]
 	}
@@ -201,7 +203,12 @@ func printInspection(t *terminal, e *inspection) {
 		rows = append(rows, fmt.Sprintf("  %d\t%s\t%.4g s\t%.4g s\t%d\t%s", clip.Index, clip.Name, clip.Start, clip.Duration, clip.Frames, remark))
 	}
 	t.printTable(rows)
-	printParts(t, e.Parts)
+	for _, note := range e.Notes {
+		t.say("  %s", note)
+	}
+	if printParts(t, e.Parts); e.Source != nil {
+		printSkeleton(t, e.Source.Skeleton)
+	}
 	rows = []string{"  TEXTURE\tENCODING\tSIZE\tFILES\tGPU MEMORY"}
 	for _, t := range e.Textures {
 		rows = append(rows, fmt.Sprintf("  %s\t%s\t%dx%d\t%d %s\t%s", t.Role, t.Encoding, t.Width, t.Height, len(t.Files), filepath.Ext(t.Files[0]), byteSize(t.Bytes)))
@@ -231,5 +238,20 @@ func printParts(t *terminal, parts []inspectedPart) {
 	}
 	if len(parts) > mostListed {
 		t.say("  and %d more parts, which --json lists", len(parts)-mostListed)
+	}
+}
+
+func printSkeleton(t *terminal, joints []bake.SourceJoint) {
+	const mostListed, deepest = 300, 24
+	rows, depths := []string{"  NODE\tJOINT"}, map[int]int{-1: -1}
+	for _, joint := range joints[:min(len(joints), mostListed)] {
+		depths[joint.Node] = depths[joint.Parent] + 1
+		rows = append(rows, fmt.Sprintf("  %d\t%s%s", joint.Node, strings.Repeat(" ", min(depths[joint.Node], deepest)), joint.Name))
+	}
+	if len(joints) > 0 {
+		t.printTable(rows)
+	}
+	if len(joints) > mostListed {
+		t.say("  and %d more joints, which --json lists", len(joints)-mostListed)
 	}
 }

@@ -97,6 +97,7 @@ type meshOptions struct {
 	storageOptions
 	root                                   string
 	clips, animations, nodes, excludeNodes cli.StringSlice
+	closeLoops, mapJoints                  cli.StringSlice
 	tangents                               bool
 	maxError, maxBytes                     typed
 }
@@ -106,8 +107,11 @@ func (o *meshOptions) flags() []cli.Flag {
 	withSpare := slices.DeleteFunc(vat.RoleNormal.Encodings(), func(e vat.Encoding) bool { return schema.Must(vat.RoleNormal, e).Spare == 0 })
 	return append(o.storageOptions.flags(), rootFlag(&o.root),
 		source(&o.fps, "fps", "frames a second, or source for each clip's own key `RATE`", "30"),
-		source(&o.clips, "clip", "bake only this `CLIP`, by name or index"),
-		source(&o.animations, "animations", "add the clips of another `FILE`, matched by node name"),
+		source(&o.clips, "clip", "bake only this `CLIP`: a name, an index or a pattern such as 'Run*'; 'Walk=Take 001@1.2..2.3s' renames and cuts, and @36..69f counts frames"),
+		source(&s.MergeClips, "merge-clips", "play the picked clips together as one, named All"),
+		source(&o.closeLoops, "close-loop", "blend the end of a `CLIP` into its start; CLIP=SECONDS says over how long"),
+		source(&o.animations, "animations", "add the clips of another `FILE`, or of all in a folder; NAME=FILE names a file's only clip"),
+		source(&o.mapJoints, "map-joint", "pair a joint of --animations with one of the model, as `FROM=TO`; FROM= leaves it out"),
 		source(&s.Scene, "scene", "`SCENE` by name or index"),
 		source(&o.nodes, "node", "bake only the meshes at or under this `NODE`, by name or index"),
 		source(&o.excludeNodes, "exclude-node", "leave out the meshes at or under this `NODE`"),
@@ -123,6 +127,7 @@ func (o *meshOptions) flags() []cli.Flag {
 func (o *meshOptions) job() (bake.Job, error) {
 	s := o.stored
 	s.Clips, s.Animations, s.Nodes, s.ExcludeNodes = o.clips.Value(), o.animations.Value(), o.nodes.Value(), o.excludeNodes.Value()
+	s.CloseLoops, s.MapJoints = o.closeLoops.Value(), o.mapJoints.Value()
 	if o.gave("tangents") {
 		s.Tangents = new(o.tangents)
 	}

@@ -23,6 +23,9 @@ func printReport(t *terminal, r *bake.Report) {
 	}
 	t.say("%s: %s, %s, %s, baked on %s in %.2f s", r.Name,
 		elements, counted(r.Clips, "clip", "clips"), counted(r.Frames, "frame", "frames"), where, r.Seconds)
+	for _, note := range r.Notes {
+		t.say("  %s", note)
+	}
 	if r.Budget != nil {
 		printBudget(t, r.Budget, r.Verify.Blend.Jumps)
 	}

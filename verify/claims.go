@@ -35,7 +35,7 @@ func (c *Checker) CheckClaims(m *vat.Manifest, request *vat.Options, meshPath st
 }
 
 func (c *Checker) checkClaims(m *vat.Manifest, request *vat.Options, stored *scene.Mesh) error {
-	if err := cmp.Or(checkOptions(m, request), c.checkDefaultBudget(request), c.checkClips(), c.checkContents()); err != nil {
+	if err := cmp.Or(checkOptions(m, request), c.checkDefaultBudget(request), c.checkContents()); err != nil {
 		return err
 	}
 	return c.checkSurface(m, stored)

@@ -4,59 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strconv"
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 )
 
-// chosenClips returns the source's clips that a request picks, in its order.
-func chosenClips(source *scene.Scene, selectors []string) (clips []int, err error) {
-	byText := map[string]int{}
-	// A name wins over an animation index of the model, and that over a place in the list.
-	for i, clip := range source.Clips {
-		if clip.Input > 0 {
-			byText[strconv.Itoa(i)] = i
-		}
-	}
-	for i, clip := range source.Clips {
-		if clip.Input == 0 && clip.Index >= 0 {
-			byText[strconv.Itoa(clip.Index)] = i
-		}
-		if len(selectors) == 0 {
-			clips = append(clips, i)
-		}
-	}
-	for _, selector := range selectors {
-		clip := slices.IndexFunc(source.Clips, func(c scene.Clip) bool { return c.Name == selector })
-		if number, err := strconv.Atoi(selector); clip < 0 && err == nil {
-			if numbered, found := byText[strconv.Itoa(number)]; found {
-				clip = numbered
-			}
-		}
-		if clip < 0 {
-			return nil, fmt.Errorf("options.clips asks for %q, which the source does not have", selector)
-		}
-		if !slices.Contains(clips, clip) {
-			clips = append(clips, clip)
-		}
-	}
-	return clips, nil
-}
-
 // checkClips checks that the bake has the clips and the frames that its options ask for.
 func (s *Subject) checkClips() error {
 	m := s.Manifest
-	chosen, err := chosenClips(s.Scene, m.Options.Clips)
-	if err != nil {
-		return err
-	}
-	if len(chosen) != len(m.Clips) {
-		return fmt.Errorf("it has %d clips, and its options ask for %d", len(m.Clips), len(chosen))
+	if len(s.Clips) != len(m.Clips) {
+		return fmt.Errorf("it has %d clips, and its options ask for %d", len(m.Clips), len(s.Clips))
 	}
 	for i, stored := range m.Clips {
-		want := &s.Scene.Clips[chosen[i]]
+		want := &s.Scene.Clips[s.Clips[i]]
 		// The second of two files with the same bytes has the same clips.
 		sameFile := stored.Input < len(m.Inputs) && m.Inputs[stored.Input].SHA256 == s.Scene.Inputs[want.Input].SHA256
 		if stored.Name != want.Name || stored.Index != want.Index || !sameFile {

@@ -18,7 +18,8 @@ type Reference struct {
 	order []int // the nodes that move a part, parents first
 	place []int // of each of the scene's nodes in order, or -1
 	// clips are the scene's, with only the channels of those nodes.
-	clips []scene.Clip
+	clips  []scene.Clip
+	tracks [][]track // of their channels
 	// The palette has the joints of each skin once, and the matrix of each rigid part.
 	firstJoint []int // of each part
 	binds      []bind
@@ -68,6 +69,10 @@ func newReference(s *scene.Scene, used [][]bool) *Reference {
 	}
 	for i, clip := range r.clips {
 		r.clips[i].Channels = slices.DeleteFunc(slices.Clone(clip.Channels), func(c scene.Channel) bool { return r.place[c.Node] < 0 })
+		r.tracks = append(r.tracks, nil)
+		for c := range r.clips[i].Channels {
+			r.tracks[i] = append(r.tracks[i], newTrack(&r.clips[i].Channels[c], &clip))
+		}
 	}
 	for _, index := range r.order {
 		node := &s.Nodes[index]
@@ -118,8 +123,8 @@ func (r *Reference) At(clip int, time float64) *Pose { return r.poseAt(new(Pose)
 // poseAt reuses a pose's memory. Without bounds, it leaves out what float32 may do.
 func (r *Reference) poseAt(p *Pose, clip int, time float64, bounds bool) *Pose {
 	p.nodes = append(p.nodes[:0], r.still...)
-	for i := range r.clips[clip].Channels {
-		channel := &r.clips[clip].Channels[i]
+	for i := range r.tracks[clip] {
+		channel := &r.tracks[clip][i]
 		p.nodes[r.place[channel.Node]].animate(channel, time)
 	}
 	return r.pose(p, bounds)
@@ -151,14 +156,14 @@ func (p *Pose) joints(part int) []transform { return p.palette[p.firstJoint[part
 
 func (p *Pose) weights(node int) []float64 { return p.nodes[p.place[node]].weights }
 
-func (n *nodeState) animate(channel *scene.Channel, time float64) {
+func (n *nodeState) animate(channel *track, time float64) {
 	if channel.Path == scene.Weights {
 		n.weights = slices.Clone(n.weights)
-		n.weightErr = samplingError * keys(channel, time, n.weights)
+		n.weightErr = samplingError * channel.sample(time, n.weights)
 		return
 	}
 	var v [4]float64
-	err := samplingError * keys(channel, time, v[:channel.Width])
+	err := samplingError * channel.sample(time, v[:channel.Width])
 	switch channel.Path {
 	case scene.Translation:
 		n.translation, n.translationErr = Vec{v[0], v[1], v[2]}, err

@@ -34,7 +34,17 @@ type Motion struct {
 func NewMotion(clip *scene.Clip) *Motion {
 	var motion Motion
 	var previous []float32
-	for _, channel := range clip.Channels {
+	var channels []*scene.Channel
+	for i := range clip.Channels {
+		inputs := inputsOf(&clip.Channels[i])
+		channels, motion.splines = append(channels, inputs...), motion.splines || len(inputs) > 1
+		if closing := newTrack(&clip.Channels[i], clip).closing; closing != nil && closing.stepped {
+			motion.jumps = append(motion.jumps, closing.end-scene.StepSlack(closing.end))
+		} else if closing != nil {
+			motion.keys, motion.splines = append(motion.keys, closing.end-closing.seconds), true
+		}
+	}
+	for _, channel := range channels {
 		motion.splines = motion.splines || channel.Interpolation == scene.CubicSpline
 		// Channels mostly share their times, and then add no new keys.
 		fresh := channel.Interpolation != scene.Step && !slices.Equal(channel.Times, previous)
@@ -47,7 +57,7 @@ func NewMotion(clip *scene.Clip) *Motion {
 				motion.keys = append(motion.keys, time)
 			}
 			switch {
-			case i > 0 && channel.Interpolation == scene.Step && stepsAt(&channel, i):
+			case i > 0 && channel.Interpolation == scene.Step && stepsAt(channel, i):
 				motion.jumps = append(motion.jumps, time-scene.StepSlack(time))
 			case i > 0 && channel.Interpolation != scene.Step && key == channel.Times[i-1]:
 				motion.jumps = append(motion.jumps, time)

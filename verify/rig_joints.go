@@ -113,16 +113,19 @@ func newSkeletonCheck(c *rigChecker) (*skeletonCheck, error) {
 func (c *rigChecker) animatedNodes() (keyed, moving []bool) {
 	keyed, moving = make([]bool, len(c.Scene.Nodes)), make([]bool, len(c.Scene.Nodes))
 	for _, clip := range c.Clips {
-		for _, channel := range c.reference.clips[clip].Channels {
+		timing := &c.Scene.Clips[clip]
+		for _, channel := range c.reference.tracks[clip] {
 			if channel.Path == scene.Weights {
 				continue
 			}
 			node := &c.Scene.Nodes[channel.Node]
-			rest := [][]float64{node.Translation[:], node.Rotation[:], node.Scale[:]}[channel.Path]
+			rest, value := [][]float64{node.Translation[:], node.Rotation[:], node.Scale[:]}[channel.Path], make([]float64, channel.Width)
 			keyed[channel.Node] = true
-			for i, v := range channel.Values {
-				isValue, want := channel.Interpolation != scene.CubicSpline || i/channel.Width%3 == 1, rest[i%channel.Width]
-				moving[channel.Node] = moving[channel.Node] || isValue && math.Abs(float64(v)-want) > flatness*(1+math.Abs(want))
+			for i := 0; i < len(channel.Times) && !moving[channel.Node]; i++ {
+				if channel.sample(min(max(float64(channel.Times[i]), timing.Start), timing.Start+timing.Duration), value); channel.Path == scene.Rotation {
+					*(*quaternion)(value) = quaternion(value).toward(node.Rotation)
+				}
+				moving[channel.Node] = !slices.EqualFunc(value, rest, func(v, want float64) bool { return math.Abs(v-want) <= flatness*(1+math.Abs(want)) })
 			}
 		}
 	}

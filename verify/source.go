@@ -9,12 +9,13 @@ import (
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/clipspec"
 	"github.com/vatbake/vatbake/internal/realpath"
 )
 
 // LoadSource loads the model of a vertex or bone bake, and checks that it is
 // the one that was baked. Its parts match the manifest's, and clips has the
-// index in it of each stored clip.
+// index in it of each stored clip. A Reference plays those with their edits.
 func LoadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (source *scene.Scene, clips []int, err error) {
 	if source, err = loadSource(ctx, bake, options); err != nil {
 		return nil, nil, err
@@ -24,7 +25,7 @@ func LoadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (sou
 }
 
 func newSubject(bake *vat.Bake, source *scene.Scene) (Subject, *scene.Mesh, error) {
-	clips, err := matchClips(bake, source)
+	subject, err := NewSubject(source, &bake.Manifest)
 	if err != nil {
 		return Subject{}, nil, err
 	}
@@ -32,11 +33,10 @@ func newSubject(bake *vat.Bake, source *scene.Scene) (Subject, *scene.Mesh, erro
 	if err != nil {
 		return Subject{}, nil, err
 	}
-	mesh, err := gatherMesh(&bake.Manifest, stored, source)
-	if err != nil {
+	if subject.Mesh, err = gatherMesh(&bake.Manifest, stored, source); err != nil {
 		return Subject{}, nil, err
 	}
-	return Subject{Scene: source, Manifest: &bake.Manifest, Clips: clips, Mesh: mesh}, stored, nil
+	return subject, stored, nil
 }
 
 // loadSource loads the model as the bake did, and checks that it is the same.
@@ -57,14 +57,17 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 	}
 	o := &bake.Options
 	load := scene.Options{Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Spare: o.Spare, Root: options.Root}
-	load.RecomputeNormals = o.RecomputeNormals
-	for _, file := range o.Animations {
-		path := stored(file)
-		// Animation files may have moved along with the model.
-		if fromModel, err := filepath.Rel(filepath.Dir(original), path); err == nil && exists(filepath.Join(filepath.Dir(model), fromModel)) {
-			path = filepath.Join(filepath.Dir(model), fromModel)
+	load.RecomputeNormals, load.MapJoints = o.RecomputeNormals, o.MapJoints
+	// Animation files may have moved along with the model.
+	locate := func(file string) string {
+		if fromModel, err := filepath.Rel(filepath.Dir(original), stored(file)); err == nil && exists(filepath.Join(filepath.Dir(model), fromModel)) {
+			return filepath.Join(filepath.Dir(model), fromModel)
 		}
-		load.Animations = append(load.Animations, path)
+		return stored(file)
+	}
+	for _, entry := range o.Animations {
+		name, file := clipspec.ParseFile(entry, func(file string) bool { return exists(locate(file)) })
+		load.Animations = append(load.Animations, clipspec.File(name, locate(file)))
 	}
 	source, err := scene.Load(ctx, model, load)
 	if err != nil {
@@ -86,22 +89,4 @@ func exists(path string) bool {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// matchClips finds each stored clip in the source, and checks its timing.
-func matchClips(bake *vat.Bake, source *scene.Scene) ([]int, error) {
-	var clips []int
-	for _, stored := range bake.Clips {
-		index := slices.IndexFunc(source.Clips, func(c scene.Clip) bool {
-			return c.Index == stored.Index && stored.Input < len(bake.Inputs) && source.Inputs[c.Input].SHA256 == bake.Inputs[stored.Input].SHA256
-		})
-		if index < 0 {
-			return nil, fault.Check.Errorf("clip %q is animation %d, which the source does not have", stored.Name, stored.Index)
-		}
-		if err := checkTiming(&stored, &source.Clips[index]); err != nil {
-			return nil, fault.Check.Wrap(err)
-		}
-		clips = append(clips, index)
-	}
-	return clips, nil
 }

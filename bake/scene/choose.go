@@ -12,13 +12,14 @@ import (
 // chooseNodes returns the nodes whose meshes are baked, in index order.
 func (l *loader) chooseNodes() []int {
 	inScene, wanted, excluded := l.sceneRoots(), l.namedNodes("nodes", l.options.Nodes), l.namedNodes("excludeNodes", l.options.ExcludeNodes)
+	switched := l.switched()
 	for _, i := range parentsFirst(l.scene.Nodes) {
 		if parent := l.scene.Nodes[i].Parent; parent >= 0 {
 			inScene[i] = inScene[i] || inScene[parent]
 			wanted[i] = wanted[i] || wanted[parent]
 			excluded[i] = excluded[i] || excluded[parent]
 		}
-		if node := &l.Nodes[i]; node.HiddenBy != "" && inScene[i] && !excluded[i] {
+		if node := &l.Nodes[i]; node.HiddenBy != "" && !switched[i] && inScene[i] && !excluded[i] {
 			l.Warnf("%s: %s hides it, so its meshes are left out", node.Place, node.HiddenBy)
 			excluded[i] = true
 		}

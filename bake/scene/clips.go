@@ -3,7 +3,6 @@ package scene
 import (
 	"context"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,30 +11,25 @@ import (
 )
 
 var (
-	paths          = map[string]Path{"translation": Translation, "rotation": Rotation, "scale": Scale, "weights": Weights}
+	paths          = map[string]Path{"translation": Translation, "rotation": Rotation, "scale": Scale, "weights": Weights, "visible": visibility}
 	interpolations = map[string]Interpolation{"LINEAR": Linear, "STEP": Step, "CUBICSPLINE": CubicSpline}
 )
 
-// clipReader reads the animations of one file onto the model's nodes.
+// noMatch is a reason to skip a channel that is told elsewhere, by name.
+const noMatch = "the model has no node of that name"
+
+// clipReader reads the animations of one file onto its nodes.
 type clipReader struct {
 	*input
 	nodes []Node
-	// targets has the model's node for each node of the file, or -1. It is nil
-	// for the model's own file.
-	targets   []int
-	unmatched map[int][]string // the animated paths of each node that the model lacks
+	// morphs returns how many weights the model has for a node, or -1 if it lacks the node.
+	morphs func(node int) int
 }
 
 func (l *loader) readClips(ctx context.Context) {
-	l.scene.Clips = (&clipReader{input: l.input, nodes: l.scene.Nodes}).readAll()
-	originals := slices.Clip(l.Clips)
-	for _, path := range l.options.Animations {
-		if l.Err == nil {
-			library := readInput(l.Disk.Open(ctx, path, true))
-			l.scene.Clips, originals = append(l.scene.Clips, l.readLibrary(library)...), append(originals, library.Clips...)
-			l.Err, l.Warnings = library.Err, append(l.Warnings, library.Warnings...)
-		}
-	}
+	nodes := l.scene.Nodes
+	l.scene.Clips = (&clipReader{l.input, nodes, func(node int) int { return len(nodes[node].Weights) }}).readAll()
+	originals := slices.Concat(l.Clips, l.readLibraries(ctx))
 	if len(l.scene.Clips) == 0 {
 		l.scene.Clips = []Clip{{Name: "rest", Index: -1}}
 	} else if l.Err == nil {
@@ -61,7 +55,7 @@ func (l *loader) nameClips(originals []source.Clip) {
 		if base == "" && clip.Input == 0 {
 			base = "animation_" + strconv.Itoa(clip.Index)
 		} else if base == "" {
-			base = source.Printable(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))) + "_" + strconv.Itoa(clip.Index)
+			base = stem(path) + "_" + strconv.Itoa(clip.Index)
 		}
 		name := base
 		for taken[name] {
@@ -69,7 +63,7 @@ func (l *loader) nameClips(originals []source.Clip) {
 			name = base + "_" + strconv.Itoa(suffixes[base]+1)
 		}
 		if clip.Name != "" {
-			l.Warnf("another clip is named %s, so %s of %s becomes %s", source.Quote(base), originals[i].Place, path, source.Quote(name))
+			l.Warnf("another clip is named %s, so %s of %s becomes %s; ‹clips› NEW=OLD renames a clip, and ‹animations› FOLDER names each after its file", source.Quote(base), originals[i].Place, path, source.Quote(name))
 		}
 		clip.Name, taken[name] = name, true
 	}
@@ -88,6 +82,7 @@ func (r *clipReader) readClip(index int) Clip {
 	clip := Clip{Name: strings.TrimSpace(source.Printable(original.Name)), Index: index, Input: r.Input}
 	var timelines [][]float32
 	seenTimes, animated, skipped := map[[2]*float32]bool{}, map[[2]int]bool{}, map[string]int{}
+	singles := map[int]map[int]Channel{} // by node and morph weight
 	for i := range original.Channels {
 		from := &original.Channels[i]
 		channel, reason := r.readTarget(from)
@@ -109,9 +104,20 @@ func (r *clipReader) readClip(index int) Clip {
 			continue
 		}
 		r.readValues(from, &channel, subject)
-		animated[key], clip.Channels = true, append(clip.Channels, channel)
+		if from.Weight == nil {
+			animated[key], clip.Channels = true, append(clip.Channels, channel)
+		} else if singles[channel.Node] == nil {
+			singles[channel.Node] = map[int]Channel{*from.Weight: channel}
+		} else {
+			singles[channel.Node][*from.Weight] = channel
+		}
 	}
-	delete(skipped, noMatch) // reported by name, once for the file
+	for _, node := range source.SortedKeys(singles) {
+		if !animated[[2]int{node, int(Weights)}] {
+			clip.Channels = append(clip.Channels, r.joinWeights(original.Place, node, singles[node]))
+		}
+	}
+	delete(skipped, noMatch)
 	for _, reason := range source.SortedKeys(skipped) {
 		r.Warnf("%s: %d of its channels are skipped: %s", original.Place, skipped[reason], reason)
 	}
@@ -144,32 +150,32 @@ func (r *clipReader) readTarget(from *source.Channel) (channel Channel, skip str
 		return channel, from.Skip
 	}
 	channel = Channel{Node: from.Node, Path: path, Width: 3}
-	if r.targets != nil {
-		if channel.Node = r.targets[from.Node]; channel.Node < 0 {
-			if !slices.Contains(r.unmatched[from.Node], from.Path) {
-				r.unmatched[from.Node] = append(r.unmatched[from.Node], from.Path)
-			}
-			return channel, noMatch
-		}
-	}
-	node := &r.nodes[channel.Node]
 	switch path {
 	case Weights:
-		if channel.Width = len(node.Weights); channel.Width == 0 {
-			return channel, "they set morph weights on a node without morph targets"
-		}
-		if own := r.Nodes[from.Node].Mesh; own != nil && *own >= 0 && *own < len(r.Meshes) && r.Meshes[*own].Targets != channel.Width {
-			return channel, "the model's mesh has another number of morph targets"
-		}
+		skip = r.fitWeights(from, &channel)
+		return channel, skip
+	case visibility:
+		channel.Width = 1
 		return channel, ""
 	case Rotation:
 		channel.Width = 4
 	}
-	if node.Matrix != nil { // glTF forbids this, but engines split the matrix and play on
-		node.Translation, node.Rotation, node.Scale = affineOf(node.Matrix[:]).decompose()
-		node.Matrix = nil
-	}
+	r.nodes[from.Node] = r.nodes[from.Node].split() // glTF forbids a matrix here, but engines split it and play on
 	return channel, ""
+}
+
+func (r *clipReader) fitWeights(from *source.Channel, channel *Channel) (skip string) {
+	switch channel.Width = r.morphs(from.Node); {
+	case channel.Width < 0:
+		return noMatch
+	case channel.Width == 0 || from.Weight != nil && *from.Weight >= channel.Width:
+		return "they set morph weights on a node without morph targets"
+	case r.Nodes[from.Node].Mesh != nil && len(r.nodes[from.Node].Weights) != channel.Width:
+		return "the model's mesh has another number of morph targets"
+	case from.Weight != nil:
+		channel.Width = 1
+	}
+	return ""
 }
 
 func (r *clipReader) readTimes(ref source.Ref, subject string) []float32 {
@@ -190,7 +196,7 @@ func (r *clipReader) readValues(from *source.Channel, channel *Channel, subject 
 	if channel.Interpolation, known = interpolations[from.Interpolation]; !known {
 		r.Broken(from.KeysPlace+".interpolation", "%s is unknown", source.Quote(from.Interpolation))
 	}
-	width, runs := [...]int{Translation: 3, Rotation: 4, Scale: 3, Weights: 1}[channel.Path], 1
+	width, runs := [...]int{Translation: 3, Rotation: 4, Scale: 3, Weights: 1, visibility: 1}[channel.Path], 1
 	if channel.Interpolation == CubicSpline {
 		runs = 3
 	}

@@ -1,61 +1,121 @@
 package scene
 
 import (
+	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
+	"github.com/vatbake/vatbake/internal/clipspec"
+	"github.com/vatbake/vatbake/internal/realpath"
+	"github.com/vatbake/vatbake/internal/schema"
 )
 
-const noMatch = "the model has no node of that name"
-
-// readLibrary reads the clips of another file, matching nodes by name.
-func (l *loader) readLibrary(library *input) []Clip {
-	if len(library.Clips) == 0 {
-		library.Failf("animations: there are none; give ‹animations› a file with clips")
-	}
-	if library.Err != nil {
-		return nil
-	}
-	r := &clipReader{input: library, nodes: l.scene.Nodes, unmatched: map[int][]string{}}
-	r.matchNodes()
-	clips := r.readAll()
-	var lost []string
-	for _, node := range source.SortedKeys(r.unmatched) {
-		name := r.Nodes[node].Place
-		if r.Nodes[node].Name != "" {
-			name = source.Quote(r.Nodes[node].Name)
-		}
-		lost = append(lost, name+" ("+strings.Join(r.unmatched[node], ", ")+")")
-	}
-	if !slices.ContainsFunc(clips, func(clip Clip) bool { return len(clip.Channels) > 0 }) {
-		r.Failf("animations: no channel applies to %s, and these found no node: %s; use clips made for this rig, or rename the nodes",
-			l.Path, source.ListNames(lost))
-	}
-	for group := range slices.Chunk(lost, source.MostListed) {
-		r.Warnf("these channels found no node of that name in the model, and are skipped: %s", source.ListNames(group))
-	}
-	return clips
+// library is a file of clips for the model.
+type library struct {
+	path     string
+	name     string // for its only clip, or empty to keep the file's
+	inFolder bool
 }
 
-// matchNodes pairs nodes by name. Nodes that share a name pair up in order.
-func (r *clipReader) matchNodes() {
-	byName := map[string][]int{}
-	for i, node := range r.nodes {
-		if node.Name != "" {
-			byName[node.Name] = append(byName[node.Name], i)
+// libraries lists the files that Options.Animations names.
+func (l *loader) libraries() (found []library) {
+	for _, entry := range l.options.Animations {
+		name, path := clipspec.ParseFile(entry, realpath.Exists)
+		files, isFolder := l.Disk.List(path)
+		switch {
+		case !realpath.Exists(path) && strings.ContainsAny(filepath.Base(path), "*?"):
+			l.Failf("‹animations› %s: it takes no pattern; give it the folder, %s", path, filepath.Dir(path))
+		case !isFolder:
+			found = append(found, library{path: path, name: name})
+		case name != "":
+			l.Failf("‹animations› %s: a name is for one file, and this is a folder, whose clips are named after their files", entry)
+		default:
+			found = append(found, l.librariesIn(path, files)...)
 		}
 	}
-	seen := map[string]int{}
-	r.targets = make([]int, len(r.Nodes))
-	for i, node := range r.Nodes {
-		name := source.Printable(node.Name)
-		candidates := byName[name]
-		if r.targets[i] = -1; len(candidates) > 0 {
-			r.targets[i] = candidates[min(seen[name], len(candidates)-1)]
+	return found
+}
+
+func (l *loader) librariesIn(folder string, files []string) (found []library) {
+	model, _ := os.Stat(l.Path) // it has just been read
+	var unread []string
+	for _, file := range files {
+		path, extension := filepath.Join(folder, file), strings.ToLower(filepath.Ext(file))
+		info, _ := os.Stat(path) // opening it will tell what is wrong
+		switch {
+		case strings.HasPrefix(file, ".") || strings.HasSuffix(file, ".vat.glb") || os.SameFile(info, model):
+		case slices.Contains(schema.ModelExtensions, extension):
+			found = append(found, library{path, stem(file), true})
+		case slices.Contains([]string{".anim", ".blend", ".bvh", ".dae", ".fbx"}, extension):
+			unread = append(unread, file)
 		}
-		if seen[name]++; len(candidates) > 1 && seen[name] == 1 {
-			r.Warnf("the model has %d nodes named %s, which are matched in order", len(candidates), source.Quote(name))
+	}
+	kinds := strings.Join(schema.ModelExtensions, ", ")
+	if len(found) == 0 {
+		l.Failf("‹animations› %s: the folder holds no clip file (%s), and folders in it are not searched", folder, kinds)
+	} else if unread != nil {
+		l.Warnf("‹animations› %s: left out %s; export them as one of %s", folder, source.ListNames(unread), kinds)
+	}
+	return found
+}
+
+func stem(path string) string {
+	return strings.TrimSpace(source.Printable(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))))
+}
+
+// readLibraries adds the clips of other files, and returns them as their readers had them.
+func (l *loader) readLibraries(ctx context.Context) (originals []source.Clip) {
+	given, read := l.givenJoints(), map[library]bool{}
+	var named []int
+	for _, file := range l.libraries() {
+		if l.Err != nil || read[file] && file.name != "" {
+			continue
+		}
+		read[file] = true
+		lender := &loader{input: readInput(l.Disk.Open(ctx, file.path, true)), scene: &Scene{}}
+		if len(lender.Clips) == 0 && lender.Err == nil && file.inFolder {
+			lender.Warnf("it has no clips, so ‹animations› leaves it out")
+		} else if len(lender.Clips) == 0 {
+			lender.Failf("animations: there are none; give ‹animations› a file with clips")
+		} else {
+			clips, renamed := file.nameClip(lender.input, l.borrow(lender, given))
+			if renamed {
+				named = append(named, len(l.scene.Clips))
+			}
+			for _, clip := range clips {
+				l.scene.Clips, originals = append(l.scene.Clips, clip), append(originals, lender.Clips[clip.Index])
+			}
+		}
+		l.Err, l.Warnings = lender.Err, append(l.Warnings, lender.Warnings...)
+	}
+	l.Run(func() { l.checkGiven(given) }, func() { l.checkNames(named) })
+	return originals
+}
+
+// nameClip names a file's only clip. Empty takes, which exporters add, do not count.
+func (f library) nameClip(in *input, clips []Clip) (_ []Clip, renamed bool) {
+	played := slices.DeleteFunc(slices.Clone(clips), func(clip Clip) bool { return len(clip.Channels) == 0 })
+	if f.name != "" && len(played) == 1 {
+		played[0].Name = source.Printable(f.name)
+		return played, true
+	}
+	if f.name != "" && !f.inFolder {
+		in.Failf("‹animations› names one clip %s, and this file has %d; leave the name out, and rename them with ‹clips› NEW=OLD", source.Quote(f.name), len(played))
+	}
+	return clips, false
+}
+
+// checkNames refuses a name that the user chose and another clip has.
+func (l *loader) checkNames(chosen []int) {
+	for _, i := range chosen {
+		for other, clip := range l.scene.Clips {
+			if own := &l.scene.Clips[i]; other != i && clip.Name == own.Name {
+				l.Failf("‹animations› would name the clip of %s %s, and %s has a clip of that name too; rename the file, or name it with ‹animations› NAME=FILE",
+					l.Disk.Inputs[own.Input].Path, source.Quote(own.Name), l.Disk.Inputs[clip.Input].Path)
+			}
 		}
 	}
 }

@@ -30,7 +30,7 @@ var badValues = []struct {
 	{"asset", nil, "not glTF"},
 	{"extensionsRequired", []string{"KHR_draco_mesh_compression"}, "gltf-transform/cli copy"},
 	{"extensionsRequired", []string{"KHR_materials_unlit", "ACME_warp\x1b[2J"}, "extensionsRequired[1]: ACME_warp"},
-	{"extensionsRequired", []string{"KHR_animation_pointer"}, "KHR_animation_pointer is not supported"},
+	{"extensionsRequired", []string{"KHR_interactivity"}, "KHR_interactivity is not supported"},
 	{"scene", 4, "scenes[4] is out of range"},
 	{"scenes/0", nil, "scenes[0]: the entry is null"},
 	{"scenes/0/nodes", []int{9}, "scenes[0].nodes: nodes[9]"},

@@ -17,22 +17,26 @@ type Options struct {
 	Scene        string   // name or index; empty for the default scene
 	Nodes        []string // names or indices; keep only meshes at or under these
 	ExcludeNodes []string // names or indices; drop meshes at or under these
-	Animations   []string // further files whose clips are matched by node name
+	Animations   []string // [NAME=]FILE or FOLDER, of further clips
 	Root         string   // when set, no file outside this folder is read
 	Spare        string   // attribute to load into Geometry.Spare: COLOR_0.r, _AO
 	// RecomputeNormals replaces the normals of triangles, and of their morph
 	// targets, by ones that follow the faces. Hard edges stay.
 	RecomputeNormals bool
+	// MapJoints has FROM=TO for each joint of Animations that its name does not pair.
+	MapJoints []string
 }
 
 // Scene is a model ready to bake. It is read-only after Load.
 type Scene struct {
 	Inputs   []Input // every file read, the model first
-	Nodes    []Node  // all nodes of the model, at their indices in its file
+	Nodes    []Node  // the model's, at their indices in its file, and then any that hide parts
 	Skins    []Skin  // at their indices in the file
 	Parts    []Part  // at least one
 	Clips    []Clip  // at least one; the model's own come first
 	Warnings []string
+	// Notes say what was matched, corrected and left still in the clips of other files.
+	Notes []string
 	// NormalMapped reports that some part has both tangents and a normal map.
 	NormalMapped bool
 
@@ -118,6 +122,10 @@ type Clip struct {
 	// Duration is 0.
 	KeyRate  float64
 	Channels []Channel // at most one for each node and path
+	// Lender is set for a clip that was fitted to the model from another file.
+	Lender *Lender
+	// Closing is the seconds over which its end is to blend into its start. Load leaves it 0.
+	Closing float64
 }
 
 // Path is the property of a node that a channel animates.
@@ -153,6 +161,8 @@ type Channel struct {
 	// Values has Width numbers a key; CubicSpline has three such runs a key:
 	// in-tangent, value, out-tangent. Step and Linear rotations are unit length.
 	Values []float32
+	// Correction is set if the values are another skeleton's, and must pass through it.
+	Correction *Correction
 }
 
 // Vertices returns the number of vertices in all parts.

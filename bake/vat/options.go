@@ -11,11 +11,11 @@ import (
 // name in camel case. In a request, a zero field asks for the default.
 type Options struct {
 	FPS          FrameRate `json:"fps,omitempty"`
-	Clips        []string  `json:"clips,omitempty"`
+	Clips        []string  `json:"clips,omitempty"` // [NAME=]CLIP[@RANGE]
 	Scene        string    `json:"scene,omitempty"`
 	Nodes        []string  `json:"nodes,omitempty"`
 	ExcludeNodes []string  `json:"excludeNodes,omitempty"`
-	// Animations are paths: relative to the manifest once stored.
+	// Animations are [NAME=]PATH, with paths relative to the manifest once stored.
 	Animations []string `json:"animations,omitempty"`
 	Mode       Kind     `json:"mode,omitempty"`
 	Position   Encoding `json:"position,omitempty"`
@@ -33,7 +33,10 @@ type Options struct {
 	Engine     string   `json:"engine,omitempty"`
 	*ParticleOptions
 
-	RecomputeNormals bool `json:"recomputeNormals,omitempty"`
+	RecomputeNormals bool     `json:"recomputeNormals,omitempty"`
+	MergeClips       bool     `json:"mergeClips,omitempty"`
+	CloseLoops       []string `json:"closeLoops,omitempty"` // CLIP[=SECONDS]
+	MapJoints        []string `json:"mapJoints,omitempty"`  // FROM=TO
 }
 
 // Compact reports whether these options, with their defaults filled in, make a

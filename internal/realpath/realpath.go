@@ -34,3 +34,9 @@ func Existing(path string) (string, error) {
 	}
 	return filepath.EvalSymlinks(path)
 }
+
+// Exists reports whether a path names anything, even a broken link.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -31,10 +31,24 @@ func model(t *testing.T) string {
 	return f.Save(t)
 }
 
+// lender has the model's joints in centimetres, under a turn that its clip makes up for.
+func lender(t *testing.T) string {
+	f, joints := gltftest.New(), gltftest.Rig().Get("nodes").([]any)
+	name := func(joint int) any { return joints[joint].(gltftest.Object)["name"] }
+	f.Node(gltftest.Object{"name": name(0), "children": []int{1}, "rotation": gltftest.TurnZ(-90)})
+	f.Node(gltftest.Object{"name": name(1), "translation": []int{0, 100, 0}})
+	f.Node(gltftest.Object{"children": []int{0}, "rotation": gltftest.TurnZ(90), "scale": []float32{0.01, 0.01, 0.01}})
+	f.Clip("", gltftest.Channel{Path: "rotation", Times: []float32{0, 1}, Values: slices.Concat(gltftest.TurnZ(-90), gltftest.TurnZ(-40))})
+	return f.Save(t)
+}
+
 // command turns "bake FLAGS" or "particles FLAGS" into arguments, and returns the manifest's path.
 func command(t *testing.T, text string) (args []string, manifest string) {
 	dir, name := t.TempDir(), "model"
 	args = append(strings.Fields(text), "-o", dir, "--adapter", "cpu")
+	if at := slices.Index(args, "LENDER"); at >= 0 {
+		args[at] = "Lent=" + lender(t)
+	}
 	if args[0] == "bake" {
 		args = append(args, model(t))
 	} else {

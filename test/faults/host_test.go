@@ -31,6 +31,8 @@ var (
 	allBakes   = []string{"bake", "bake --mode bone --position f16", "bake --position unorm16 --range uniform", "particles"}
 )
 
+func withFlags(flags string) []string { return []string{"bake " + flags, rigBake + " " + flags} }
+
 var hostFaults = map[string]hostFault{
 	"frame times halved": {
 		file: "bake/vat/manifest.go", at: "return c.Start + c.Duration*", statement: "i /= 2", commands: meshBakes, says: "the position is off",
@@ -94,7 +96,31 @@ var hostFaults = map[string]hostFault{
 		file: "bake/internal/pose/cull.go", at: "var morphed [3]float32", statement: "if bounds.Low[0] <= bounds.High[0] { return true }", commands: meshBakes[1:], says: "bounds",
 	},
 	"the last clip dropped": {
-		file: "bake/internal/pose/model.go", at: "return m, nil", statement: "m.Clips = m.Clips[:1]", commands: meshBakes, says: "its options ask for 2",
+		file: "bake/internal/pose/model.go", at: "for clip := range s.Clips", statement: "s.Clips = s.Clips[:1]", commands: meshBakes, says: "its options ask for 2",
+	},
+	"a pattern's first match only": {
+		file: "bake/internal/edit/pick.go", at: "if pattern.MatchString(", statement: "if found != nil { break }", commands: []string{"bake --clip *"}, says: "its options ask for 2",
+	},
+	"a cut a frame late": {
+		file: "bake/internal/edit/cut.go", at: "slack := 0.005", statement: "from, to = from+0.03, to+0.03", commands: withFlags("--clip A=wave@0.2..0.8s"), says: "but in the source",
+	},
+	"a cut without its last key": {
+		file: "bake/internal/edit/cut.go", at: "channel.Times, channel.Values =", statement: "end--", commands: withFlags("--clip hop@0.2..0.8s"), says: "the position is off",
+	},
+	"a merge without its last clip": {
+		file: "bake/internal/edit/merge.go", at: "all := picks[0]", statement: "picks = picks[:1]", commands: withFlags("--merge-clips"), says: "the position is off",
+	},
+	"a loop left open": {
+		file: "bake/internal/edit/edit.go", at: "clip.Channels = slices.Clone(", statement: "clip.Closing = 0", commands: withFlags("--close-loop wave"), says: "the position is off",
+	},
+	"a loop closed at another speed": {
+		file: "bake/internal/edit/loop.go", at: "added := curve.Sum(", statement: "clear(lag)", commands: withFlags("--close-loop hop"), says: "the position is off", texelsOnly: true,
+	},
+	"borrowed keys left as they are": {
+		file: "bake/internal/edit/correct.go", at: "fix := channel.Correction", statement: "channel.Correction = nil", commands: withFlags("--animations LENDER"), says: "the position is off",
+	},
+	"a borrowed joint turned the wrong way": {
+		file: "bake/scene/borrow.go", at: "same := mgl64.QuatIdent()", statement: "fix.Turn = arrayOf(joint.Turn.Conjugate())", commands: withFlags("--animations LENDER"), says: "as it does in the clip's own file",
 	},
 	"a rig's default budget doubled": {
 		file: "bake/internal/mesh/bake.go", at: "return share * cmp.Or(", statement: "return 2 * share * o.size()", commands: []string{rigBake, "bake --mode auto"}, says: "without a budget in the request",

@@ -40,10 +40,10 @@ func (v vec) cross(w vec) vec {
 // player decodes a stored bake.
 type player struct {
 	*vat.Bake
-	t        *testing.T
-	mesh     *scene.Mesh
-	frames   map[int]*vat.Frame
-	warnings []string
+	t               *testing.T
+	mesh            *scene.Mesh
+	frames          map[int]*vat.Frame
+	warnings, notes []string
 }
 
 // play checks a bake with the default encodings, and one with the finest.
@@ -69,7 +69,7 @@ func bakeModel(t *testing.T, path string, options vat.Options) *player {
 	if _, err := verify.Stored(t.Context(), report.Manifest, verify.StoredOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	p := &player{t: t, frames: map[int]*vat.Frame{}, warnings: report.Warnings}
+	p := &player{t: t, frames: map[int]*vat.Frame{}, warnings: report.Warnings, notes: report.Notes}
 	if p.Bake, err = vat.Open(report.Manifest); err != nil {
 		t.Fatal(err)
 	}

@@ -31,9 +31,10 @@ type Motion struct {
 
 // Meter makes the first pass over a model.
 type Meter struct {
-	Model *pose.Model
-	Poser pose.Poser
-	Clock *run.Clock
+	Source *scene.Scene // as it was loaded, for the check
+	Model  *pose.Model
+	Poser  pose.Poser
+	Clock  *run.Clock
 }
 
 // Measure measures the frames of a manifest.
@@ -91,10 +92,14 @@ func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
 
 // Checker implements run.Mode. A budget is always checked.
 func (b *Bake) Checker(_ context.Context, m *vat.Manifest) (run.Checker, error) {
-	subject := verify.Subject{Scene: b.Model.Scene, Manifest: m, Clips: b.Model.Clips, Mesh: verify.Mesh{Positions: b.pose.Positions, UVSets: b.uvSets}}
 	if b.Coverage == verify.Off && !draft.HasBudget(m.Options) {
 		return nil, nil
 	}
+	subject, err := verify.NewSubject(b.Source, m)
+	if err != nil {
+		return nil, err
+	}
+	subject.Mesh = verify.Mesh{Positions: b.pose.Positions, UVSets: b.uvSets}
 	return verify.NewChecker(subject, verify.Full), nil
 }
 

@@ -51,7 +51,7 @@ func (o *Order) stillWarning() string {
 	case s.Clips[0].Index < 0:
 		return "nothing moves, since the file has no animation, so one still frame is baked: export it with its animations, or add them with ‹animations›. " +
 			"Cloth and other simulations are not exported until they are turned into shape keys or keyframes"
-	case len(o.Model.Clips) < len(s.Clips) || len(o.Request.Nodes)+len(o.Request.ExcludeNodes) > 0:
+	case len(o.Request.Clips)+len(o.Request.Nodes)+len(o.Request.ExcludeNodes) > 0:
 		return "nothing moves, since the chosen clips animate none of the chosen meshes: choose other ‹clips› or ‹nodes›"
 	}
 	return "nothing moves, since the clips hold still or animate no mesh: check that the mesh is skinned or parented to what they animate. " +

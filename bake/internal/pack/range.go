@@ -168,3 +168,12 @@ func DecodeBox(words []uint32, shift [3]float64) vat.Bounds {
 	}
 	return box
 }
+
+// BoxOf returns the box round some positions, of three numbers each.
+func BoxOf(positions []float32) vat.Bounds {
+	box := EmptyBox()
+	for ; len(positions) > 0; positions = positions[3:] {
+		Widen(&box, [3]float64{float64(positions[0]), float64(positions[1]), float64(positions[2])})
+	}
+	return box
+}

@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/vatbake/vatbake/bake/internal/draft"
 	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/fault"
-	"github.com/vatbake/vatbake/internal/text"
 )
 
 // MeshInfluences is how many joints a vertex of a playback mesh can name.
@@ -33,53 +30,14 @@ type Model struct {
 	bindShare float64 // 0 unless the model is compact
 }
 
-// NewModel takes the clips that the selectors name, or all without any.
-func NewModel(s *scene.Scene, selectors []string) (*Model, error) {
+// NewModel takes all of a scene's clips.
+func NewModel(s *scene.Scene) *Model {
 	m := &Model{Scene: s, Rest: s.RestPose(), Palette: newPalette(s)}
 	m.StoredRest, m.hierarchy = m.Rest, newHierarchy(s, m.Palette.Entries)
-	for _, selector := range selectors {
-		clip, err := findClip(s, selector)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(m.Clips, clip) {
-			m.Clips = append(m.Clips, clip)
-		}
+	for clip := range s.Clips {
+		m.Clips = append(m.Clips, clip)
 	}
-	if len(selectors) == 0 {
-		for clip := range s.Clips {
-			m.Clips = append(m.Clips, clip)
-		}
-	}
-	return m, nil
-}
-
-// findClip prefers a name, then an animation index of the model, and then the
-// place in the list of all clips.
-func findClip(s *scene.Scene, selector string) (int, error) {
-	if clip := slices.IndexFunc(s.Clips, func(c scene.Clip) bool { return c.Name == selector }); clip >= 0 {
-		return clip, nil
-	}
-	if number, err := strconv.Atoi(selector); err == nil && number >= 0 {
-		if clip := slices.IndexFunc(s.Clips, func(c scene.Clip) bool { return c.Input == 0 && c.Index == number }); clip >= 0 {
-			return clip, nil
-		}
-		if number < len(s.Clips) && s.Clips[number].Input > 0 {
-			return number, nil
-		}
-	}
-	const mostListed = 12
-	var names, listed []string
-	for i, clip := range s.Clips {
-		if names = append(names, clip.Name); i < mostListed {
-			listed = append(listed, strconv.Quote(clip.Name))
-		}
-	}
-	if len(s.Clips) > mostListed {
-		listed = append(listed, "and more that `vatbake inspect` lists")
-	}
-	err := fmt.Errorf("no clip is called %q%s; there are %s", selector, text.DidYouMean(selector, names), text.Join(listed))
-	return 0, &fault.Error{Kind: fault.Input, Field: "clips", Err: err}
+	return m
 }
 
 // FrameCounts returns the frames of each baked clip at a rate.
@@ -202,15 +160,7 @@ func mostInfluences(s *scene.Scene) int {
 }
 
 // RestBox returns the box round the model at rest.
-func (m *Model) RestBox() vat.Bounds { return boxOf(m.Rest.Positions) }
-
-func boxOf(positions []float32) vat.Bounds {
-	box := pack.EmptyBox()
-	for v := range slices.Chunk(positions, 3) {
-		pack.Widen(&box, [3]float64{float64(v[0]), float64(v[1]), float64(v[2])})
-	}
-	return box
-}
+func (m *Model) RestBox() vat.Bounds { return pack.BoxOf(m.Rest.Positions) }
 
 // Moving returns a baked clip with only the channels that can move a vertex.
 func (m *Model) Moving(baked int) *scene.Clip {

@@ -28,7 +28,7 @@ func must[T any](value T, err error) T {
 func creature(t testing.TB) string { return testenv.Path(t, "testdata", "creature.glb") }
 
 func load(t testing.TB, path string, fps vat.FrameRate) (*Model, *vat.Manifest) {
-	model := must(NewModel(must(scene.Load(t.Context(), path, scene.Options{})), nil))
+	model := NewModel(must(scene.Load(t.Context(), path, scene.Options{})))
 	return model, &vat.Manifest{Clips: model.ClipTable(model.FrameCounts(fps))}
 }
 

@@ -40,7 +40,7 @@ func (m *Model) StoredBindPose() *scene.Pose {
 	}
 	positionsOf := func(part scene.Part) []float32 { return pose.Positions[3*part.Offset:][:3*part.Vertices] }
 	for i, part := range m.Scene.Parts {
-		box := boxOf(positionsOf(part))
+		box := pack.BoxOf(positionsOf(part))
 		if earlier, known := boxes[m.Palette.firstEntry[i]]; known {
 			box = pack.Union(box, earlier)
 		}

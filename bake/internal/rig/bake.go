@@ -54,7 +54,7 @@ func (b *Bake) Table() []float32 { return b.fit.table() }
 
 // CheckFiles implements run.Tabled.
 func (b *Bake) CheckFiles(ctx context.Context, staged *vat.Bake, request *vat.Options, progress func(frames int)) (*verify.Report, error) {
-	return verify.Rig(ctx, staged, b.Model.Scene, request, progress)
+	return verify.Rig(ctx, staged, b.Source, request, progress)
 }
 
 // extent bounds each clip by its joints' boxes, and tells which entries ever mirror.

@@ -40,7 +40,9 @@ func keyMoments(clip *scene.Clip) []moment {
 			add(key, clip.Start+float64(time))
 		}
 	}
+	// A cut clip has keys beyond its ends.
 	keys = append([]float64{clip.Start}, keys...)
+	jumps = slices.DeleteFunc(jumps, func(jump float64) bool { return jump > end })
 	for len(jumps) > 0 {
 		first, last, slack := jumps[0], jumps[0], scene.StepSlack(jumps[0])
 		for ; len(jumps) > 0 && jumps[0] <= last+2*slack; jumps = jumps[1:] {

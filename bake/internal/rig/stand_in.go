@@ -52,8 +52,8 @@ func standIn(s *skeleton, slots []slot) *pose.Model {
 		}
 		model.Clips = append(model.Clips, *clip)
 	}
-	posed, _ := pose.NewModel(model, nil) // only a selector can fail
-	posed.Rest = s.Rest                   // by which a far model is brought home
+	posed := pose.NewModel(model)
+	posed.Rest = s.Rest // by which a far model is brought home
 	return posed
 }
 

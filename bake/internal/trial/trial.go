@@ -77,7 +77,7 @@ func NewSkin(ctx context.Context, k *kernel.Set, source *scene.Scene, frames int
 }
 
 func newSkin(ctx context.Context, k *kernel.Set, source *scene.Scene, frames int) (*skin, error) {
-	model, _ := pose.NewModel(source, nil) // only a selector can fail
+	model := pose.NewModel(source)
 	order := &mesh.Order{Model: model, Name: "trial"}
 	if frames == 0 {
 		m, err := order.Draft(vertex.Mode, "", nil)
@@ -87,12 +87,13 @@ func newSkin(ctx context.Context, k *kernel.Set, source *scene.Scene, frames int
 		frames, _ = tile.Plan(m, tile.Tallest)
 	}
 	model.Clips = []int{slices.MaxFunc(model.Clips, func(a, b int) int { return cmp.Compare(source.Clips[a].Duration, source.Clips[b].Duration) })}
+	order.Request.Clips = []string{source.Clips[model.Clips[0]].Name}
 	g, err := pose.NewGPU(k, model, false, frames, wgsl.Shape{}, wgsl.Shape{})
 	if err != nil {
 		return nil, err
 	}
 	s := &skin{GPU: g, truth: verify.NewReference(source), span: tile.Span{Frames: min(frames, g.Capacity)}}
-	s.bake = &mesh.Bake{Meter: mesh.Meter{Model: model, Poser: g, Clock: &run.Clock{}}, Mode: vertex.Mode, Coverage: verify.Full}
+	s.bake = &mesh.Bake{Meter: mesh.Meter{Source: source, Model: model, Poser: g, Clock: &run.Clock{}}, Mode: vertex.Mode, Coverage: verify.Full}
 	m, err := order.Draft(vertex.Mode, "", []int{s.span.Frames})
 	if err != nil {
 		return nil, err

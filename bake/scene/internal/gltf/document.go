@@ -86,8 +86,11 @@ type docAnimation struct {
 type docChannel struct {
 	Sampler *whole
 	Target  struct {
-		Node *whole
-		Path string
+		Node       *whole
+		Path       string
+		Extensions struct {
+			Pointer struct{ Pointer string } `json:"KHR_animation_pointer"`
+		}
 	}
 }
 

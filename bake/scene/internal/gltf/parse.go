@@ -200,7 +200,7 @@ func (r *reader) checkVersion() {
 // readExtensions are the geometry extensions that the reader implements.
 var readExtensions = []string{
 	"KHR_mesh_quantization", "EXT_meshopt_compression", "KHR_meshopt_compression",
-	"EXT_mesh_gpu_instancing", "KHR_node_visibility",
+	"EXT_mesh_gpu_instancing", "KHR_node_visibility", "KHR_animation_pointer",
 }
 
 // harmlessTopics mark the names of extensions that cannot move a vertex.

@@ -3,7 +3,6 @@
 package gltf
 
 import (
-	"cmp"
 	"sync"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
@@ -158,25 +157,4 @@ func (r *reader) attributes(place string, indices map[string]whole) source.Attri
 		arrays[name] = r.ref(place+"."+source.Shorten(name), &index)
 	}
 	return source.Attributes{Place: place, Arrays: arrays}
-}
-
-func (r *reader) clip(clip string, doc *docAnimation) source.Clip {
-	channels := each(clip+".channels", doc.Channels, func(place string, from *docChannel) source.Channel {
-		sampler, keys := entry(r, place+".sampler", from.Sampler, "samplers", doc.Samplers)
-		keys = clip + "." + keys
-		channel := source.Channel{
-			Place: place + ".target", KeysPlace: keys, Path: from.Target.Path, Interpolation: cmp.Or(sampler.Interpolation, "LINEAR"),
-			Times: r.ref(keys+".input", sampler.Input), Values: r.ref(keys+".output", sampler.Output),
-		}
-		switch {
-		case from.Target.Path == "pointer":
-			channel.Skip = "KHR_animation_pointer is not baked"
-		case from.Target.Node == nil:
-			channel.Skip = "they name no node"
-		default:
-			channel.Node = int(*from.Target.Node)
-		}
-		return channel
-	})
-	return source.Clip{Place: clip, Name: doc.Name, Channels: channels}
 }

@@ -147,6 +147,24 @@ func (d *Disk) explain(err error) error {
 	return fmt.Errorf("%w; check the file and its permissions", failure.Err)
 }
 
+// List returns the names in a folder, in order. One outside the root counts as none.
+func (d *Disk) List(path string) (names []string, isFolder bool) {
+	resolved, err := realpath.Existing(path)
+	if _, inside := d.relative(resolved); err != nil || d.Root != "" && !inside {
+		return nil, false
+	}
+	if info, err := os.Stat(resolved); err != nil || !info.IsDir() { // opening a pipe would block
+		return nil, false
+	}
+	entries, _ := os.ReadDir(resolved) // one that cannot be read holds nothing
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, true
+}
+
 // Record lists a file among the inputs, once, and returns its index there.
 func (d *Disk) Record(path string, data []byte) int {
 	if i := slices.IndexFunc(d.Inputs, func(input Input) bool { return input.Path == path }); i >= 0 {

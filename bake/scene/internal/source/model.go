@@ -97,7 +97,8 @@ type Channel struct {
 	Place, KeysPlace string // of what is animated, and of the keys
 	Skip             string // why it cannot be baked, if so. Its times still count.
 	Node             int
-	Path             string // translation, rotation, scale or weights
+	Path             string // translation, rotation, scale, weights or visible
+	Weight           *int   // the one morph weight that it animates; nil for all
 	Interpolation    string // STEP, LINEAR or CUBICSPLINE
 	Times, Values    Ref    // morph weights have a Width of 1
 }

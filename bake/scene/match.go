@@ -1,0 +1,157 @@
+package scene
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vatbake/vatbake/bake/scene/internal/retarget"
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
+)
+
+// givenJoint is one entry of Options.MapJoints.
+type givenJoint struct {
+	from string
+	to   int // or -1 to pair it with none
+	used bool
+}
+
+func (l *loader) givenJoints() (given []*givenJoint) {
+	for _, entry := range l.options.MapJoints {
+		from, to, paired := strings.Cut(entry, "=")
+		joint := &givenJoint{from: strings.TrimSpace(from), to: -1}
+		if to = strings.TrimSpace(to); to != "" {
+			joint.to = findJoint(l.Nodes, to)
+		}
+		switch {
+		case !paired || joint.from == "":
+			l.Failf("‹mapJoints› %s: write FROM=TO, with the joint of the clip's file first and the model's second", source.Quote(entry))
+		case len(l.options.Animations) == 0:
+			l.Failf("‹mapJoints› pairs the joints of another file with the model's; name that file with ‹animations›")
+		case to != "" && joint.to < 0:
+			l.Failf("‹mapJoints› %s: the model has no one node called %s; `vatbake inspect` lists its joints", source.Quote(entry), source.Quote(to))
+		case slices.ContainsFunc(given, func(other *givenJoint) bool { return other.from == joint.from && other.to != joint.to }):
+			l.Failf("‹mapJoints› pairs %s with two joints; keep one", source.Quote(joint.from))
+		}
+		given = append(given, joint)
+	}
+	return given
+}
+
+// findJoint returns the node of that name, or else the only one of that name but for
+// namespace, case and separators, or -1.
+func findJoint(nodes []source.Node, name string) int {
+	if exact := slices.IndexFunc(nodes, func(node source.Node) bool { return node.Name == name }); exact >= 0 {
+		return exact
+	}
+	found, loose := -1, retarget.Loose(name)
+	for i := range nodes {
+		if loose != "" && retarget.Loose(nodes[i].Name) == loose {
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
+}
+
+func (l *loader) checkGiven(given []*givenJoint) {
+	for _, joint := range given {
+		if !joint.used {
+			l.Failf("‹mapJoints›: no file of ‹animations› has one node called %s; write FROM=TO, with the joint of the clip's file first", source.Quote(joint.from))
+		}
+	}
+}
+
+// matchNodes pairs the nodes of a clip's file with the model's, and refuses a guess.
+func (b *borrowing) matchNodes(given []*givenJoint) {
+	pairs, claimed := map[int]int{}, map[int]int{}
+	for _, joint := range given {
+		node := findJoint(b.Nodes, joint.from)
+		if node < 0 {
+			continue
+		}
+		if other, twice := claimed[joint.to]; twice && other != node && joint.to >= 0 {
+			b.Failf("‹mapJoints› pairs both %s and %s with one joint of the model; keep one", b.nameOf(other), b.nameOf(node))
+		}
+		pairs[node], claimed[joint.to], joint.used = joint.to, node, true
+	}
+	b.given, b.names = pairs, retarget.MatchNames(b.modelBind.Nodes, b.fileBind.Nodes, pairs)
+	for _, node := range source.SortedKeys(b.names.Rivals) {
+		if b.fileBind.Nodes[node].Keyed {
+			b.Failf("joint %s is like the model's %s, and the match is not the only one; settle it with ‹mapJoints› FROM=TO", b.nameOf(node), b.modelNames(b.names.Rivals[node]))
+		}
+	}
+	copies := map[string]int{}
+	for _, node := range b.model.Nodes {
+		copies[node.Name]++
+	}
+	for _, node := range b.scene.Nodes {
+		if node.Name != "" && copies[node.Name] > 1 {
+			b.Warnf("the model has %d nodes named %s, which are matched in order", copies[node.Name], source.Quote(node.Name))
+			delete(copies, node.Name)
+		}
+	}
+}
+
+// nameOf names a node of the clip's file.
+func (b *borrowing) nameOf(node int) string {
+	if b.Nodes[node].Name == "" {
+		return b.Nodes[node].Place
+	}
+	return source.Quote(b.Nodes[node].Name)
+}
+
+func (b *borrowing) modelNames(nodes []int) string {
+	var names []string
+	for _, node := range nodes {
+		names = append(names, source.Quote(b.model.Nodes[node].Name))
+	}
+	return source.ListNames(names)
+}
+
+// stillJoints returns the model's joints that move vertices, and that nothing in the file stands for.
+func (b *borrowing) stillJoints() (still []int, joints int) {
+	matched := map[int]bool{}
+	for _, target := range b.names.Targets {
+		matched[target] = true
+	}
+	for i, node := range b.modelBind.Nodes {
+		if !node.Joint || !node.Carries {
+			continue
+		}
+		if joints++; !matched[i] {
+			still = append(still, i)
+		}
+	}
+	return still, joints
+}
+
+// checkMatches warns of keys that find no node, and refuses another rig altogether.
+func (b *borrowing) checkMatches() {
+	var lost []string
+	keyed, paths := 0, map[int][]string{}
+	for _, clip := range b.Clips {
+		for _, channel := range clip.Channels {
+			if channel.Skip == "" && !slices.Contains(paths[channel.Node], channel.Path) {
+				paths[channel.Node] = append(paths[channel.Node], channel.Path)
+			}
+		}
+	}
+	for _, node := range source.SortedKeys(paths) {
+		if _, given := b.given[node]; b.names.Targets[node] >= 0 {
+			keyed++
+		} else if !given {
+			lost = append(lost, b.nameOf(node)+" ("+strings.Join(paths[node], ", ")+")")
+		}
+	}
+	const remedy = "use clips made for this rig, or pair the joints with ‹mapJoints› FROM=TO; `vatbake inspect` lists the model's"
+	if still, joints := b.stillJoints(); keyed == 0 {
+		b.Failf("animations: no channel applies to the model, and these found no node: %s; %s", source.ListNames(lost), remedy)
+	} else if len(lost) > keyed && 2*len(still) > joints {
+		b.Failf("animations: only %d of its %d animated nodes match the model's, and these found none: %s; %s", keyed, keyed+len(lost), source.ListNames(lost), remedy)
+	}
+	for group := range slices.Chunk(lost, source.MostListed) {
+		b.Warnf("these channels found no node of that name in the model, which ‹mapJoints› can settle: %s", source.ListNames(group))
+	}
+}

@@ -1,0 +1,116 @@
+// Package clipspec splits what users type about clips into its fields. Names may hold
+// any character, so each function first tries the whole text as a name that exists.
+package clipspec
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Pick is one value of ‹clips›: [NAME=]SOURCE[@FROM..TO(s|f)].
+type Pick struct {
+	Name, Source string
+	Range        *Range
+}
+
+// Range is on the time axis of the clip's file.
+type Range struct {
+	From, To float64
+	Frames   bool // rather than seconds
+}
+
+// ParsePick splits a text so that its source exists, or else in the likeliest way.
+func ParsePick(text string, exists func(source string) bool) (Pick, error) {
+	pick, found := splitName(text, exists)
+	at := strings.LastIndex(text, "@")
+	if found || at < 0 {
+		return pick, nil
+	}
+	cut, found := splitName(text[:at], exists)
+	if !found && !strings.Contains(text[at:], "..") {
+		return pick, nil
+	}
+	var err error
+	cut.Range, err = parseRange(text[at+1:])
+	return cut, err
+}
+
+func splitName(text string, exists func(string) bool) (likeliest Pick, found bool) {
+	if likeliest.Source = text; exists(text) {
+		return likeliest, true
+	}
+	if trimmed := strings.TrimSpace(text); exists(trimmed) {
+		return Pick{Source: trimmed}, true
+	}
+	for at, letter := range text {
+		if letter != '=' {
+			continue
+		}
+		pick := Pick{Name: strings.TrimSpace(text[:at]), Source: strings.TrimSpace(text[at+1:])}
+		if pick.Name != "" && exists(pick.Source) {
+			return pick, true
+		} else if pick.Name != "" && likeliest.Name == "" {
+			likeliest = pick
+		}
+	}
+	return likeliest, false
+}
+
+var rangeSyntax = regexp.MustCompile(`^(-?\d*\.?\d+)([sf]?)\.\.(-?\d*\.?\d+)([sf]?)$`)
+
+func parseRange(text string) (*Range, error) {
+	fields := rangeSyntax.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if fields == nil || fields[4] == "" || fields[2] != "" && fields[2] != fields[4] {
+		return nil, fmt.Errorf("%q is not a range; write seconds as in @1.2..2.3s, or frames as in @36..69f", "@"+text)
+	}
+	from, _ := strconv.ParseFloat(fields[1], 64) // too many digits give infinity, which no clip holds
+	to, _ := strconv.ParseFloat(fields[3], 64)
+	if from >= to {
+		return nil, fmt.Errorf("the range %q must end after it starts", "@"+text)
+	}
+	return &Range{from, to, fields[4] == "f"}, nil
+}
+
+// Pattern returns what matches whole names, with * for any text and ? for any letter.
+// It is nil for a text with neither.
+func Pattern(text string) *regexp.Regexp {
+	if !strings.ContainsAny(text, "*?") {
+		return nil
+	}
+	pattern, _ := regexp.Compile(`(?s)^` + strings.NewReplacer(`\*`, `.*`, `\?`, `.`).Replace(regexp.QuoteMeta(text)) + `$`)
+	return pattern // nil for broken UTF-8, which no name has
+}
+
+// ParseLoop splits CLIP[=SECONDS]. Seconds are 0 if they are left out.
+func ParseLoop(text string, exists func(clip string) bool) (clip string, seconds float64, _ error) {
+	at := strings.LastIndex(text, "=")
+	if at < 0 || exists(text) {
+		return text, 0, nil
+	}
+	seconds, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimSpace(text[at+1:]), "s"), 64)
+	if err != nil || !(seconds > 0) || math.IsInf(seconds, 0) {
+		return "", 0, errors.New("the length of the blend must be seconds above 0, as in Walk=0.2")
+	}
+	return strings.TrimSpace(text[:at]), seconds, nil
+}
+
+// ParseFile splits [NAME=]PATH.
+func ParseFile(text string, exists func(path string) bool) (name, path string) {
+	name, path, named := strings.Cut(text, "=")
+	if name = strings.TrimSpace(name); !named || name == "" || exists(text) || strings.ContainsAny(name, `/\`) && !exists(path) {
+		return "", text
+	}
+	return name, path
+}
+
+// File undoes ParseFile.
+func File(name, path string) string {
+	if name == "" {
+		return path
+	}
+	return name + "=" + path
+}
