@@ -105,22 +105,22 @@ var hostFaults = map[string]hostFault{
 		file: "bake/internal/edit/cut.go", at: "slack := 0.005", statement: "from, to = from+0.03, to+0.03", commands: withFlags("--clip A=wave@0.2..0.8s"), says: "but in the source",
 	},
 	"a cut without its last key": {
-		file: "bake/internal/edit/cut.go", at: "channel.Times, channel.Values =", statement: "end--", commands: withFlags("--clip hop@0.2..0.8s"), says: "the position is off",
+		file: "bake/internal/edit/cut.go", at: "channel.Times, channel.Values =", statement: "end--", commands: withFlags("--clip hop@0.2..0.8s"), says: "is off by",
 	},
 	"a merge without its last clip": {
-		file: "bake/internal/edit/merge.go", at: "all := picks[0]", statement: "picks = picks[:1]", commands: withFlags("--merge-clips"), says: "the position is off",
+		file: "bake/internal/edit/merge.go", at: "all := picks[0]", statement: "picks = picks[:1]", commands: []string{"bake --merge-clips"}, says: "is off by",
 	},
 	"a loop left open": {
-		file: "bake/internal/edit/edit.go", at: "clip.Channels = slices.Clone(", statement: "clip.Closing = 0", commands: withFlags("--close-loop wave"), says: "the position is off",
+		file: "bake/internal/edit/edit.go", at: "clip.Channels = slices.Clone(", statement: "clip.Closing = 0", commands: withFlags("--close-loop wave"), says: "is off by",
 	},
 	"a loop closed at another speed": {
-		file: "bake/internal/edit/loop.go", at: "added := curve.Sum(", statement: "clear(lag)", commands: withFlags("--close-loop hop"), says: "the position is off", texelsOnly: true,
+		file: "bake/internal/edit/loop.go", at: "added := curve.Sum(", statement: "clear(lag)", commands: withFlags("--close-loop hop"), says: "is off by", texelsOnly: true,
 	},
 	"borrowed keys left as they are": {
-		file: "bake/internal/edit/correct.go", at: "fix := channel.Correction", statement: "channel.Correction = nil", commands: withFlags("--animations LENDER"), says: "the position is off",
+		file: "bake/internal/edit/correct.go", at: "fix := channel.Correction", statement: "channel.Correction = nil", commands: withFlags("--animations LENDER"), says: "is off by",
 	},
 	"a borrowed joint turned the wrong way": {
-		file: "bake/scene/borrow.go", at: "same := mgl64.QuatIdent()", statement: "fix.Turn = arrayOf(joint.Turn.Conjugate())", commands: withFlags("--animations LENDER"), says: "as it does in the clip's own file",
+		file: "bake/scene/borrow.go", at: "same := mgl64.QuatIdent()", statement: "fix.Turn = [4]float64{0, 0, 0.6, 0.8}", commands: withFlags("--animations LENDER"), says: "as it does in the clip's own file",
 	},
 	"a rig's default budget doubled": {
 		file: "bake/internal/mesh/bake.go", at: "return share * cmp.Or(", statement: "return 2 * share * o.size()", commands: []string{rigBake, "bake --mode auto"}, says: "without a budget in the request",

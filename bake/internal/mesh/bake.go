@@ -99,9 +99,12 @@ func (b *Bake) Checker(_ context.Context, m *vat.Manifest) (run.Checker, error) 
 	if err != nil {
 		return nil, err
 	}
-	subject.Mesh = verify.Mesh{Positions: b.pose.Positions, UVSets: b.uvSets}
+	subject.Mesh = b.Mesh()
 	return verify.NewChecker(subject, verify.Full), nil
 }
+
+// Mesh returns what a player will read from the playback mesh.
+func (b *Bake) Mesh() verify.Mesh { return verify.Mesh{Positions: b.pose.Positions, UVSets: b.uvSets} }
 
 // WriteMesh implements run.Mode.
 func (b *Bake) WriteMesh(w io.Writer, m *vat.Manifest) ([]vat.Part, []string, error) {

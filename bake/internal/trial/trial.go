@@ -87,13 +87,12 @@ func newSkin(ctx context.Context, k *kernel.Set, source *scene.Scene, frames int
 		frames, _ = tile.Plan(m, tile.Tallest)
 	}
 	model.Clips = []int{slices.MaxFunc(model.Clips, func(a, b int) int { return cmp.Compare(source.Clips[a].Duration, source.Clips[b].Duration) })}
-	order.Request.Clips = []string{source.Clips[model.Clips[0]].Name}
 	g, err := pose.NewGPU(k, model, false, frames, wgsl.Shape{}, wgsl.Shape{})
 	if err != nil {
 		return nil, err
 	}
 	s := &skin{GPU: g, truth: verify.NewReference(source), span: tile.Span{Frames: min(frames, g.Capacity)}}
-	s.bake = &mesh.Bake{Meter: mesh.Meter{Source: source, Model: model, Poser: g, Clock: &run.Clock{}}, Mode: vertex.Mode, Coverage: verify.Full}
+	s.bake = &mesh.Bake{Meter: mesh.Meter{Model: model, Poser: g, Clock: &run.Clock{}}, Mode: vertex.Mode}
 	m, err := order.Draft(vertex.Mode, "", []int{s.span.Frames})
 	if err != nil {
 		return nil, err
@@ -136,11 +135,8 @@ func (s *skin) Output(ctx context.Context, run func(*gpu.Commands)) (output [][]
 
 func (s *skin) Check(ctx context.Context) error {
 	m := s.tile.Manifest
-	checker, err := s.bake.Checker(ctx, m)
-	if err != nil {
-		return err
-	}
-	err = parallel.For(ctx, s.span.Frames, func(i int) error {
+	checker := verify.NewChecker(verify.Subject{Scene: s.Scene, Manifest: m, Clips: s.Clips, Mesh: s.bake.Mesh()}, verify.Full)
+	err := parallel.For(ctx, s.span.Frames, func(i int) error {
 		checker.CheckRun(i, []*vat.Frame{vat.NewFrame(m, tile.SliceRows(s.latest, i*m.Layout.RowsPerFrame, m.Layout.RowsPerFrame))})
 		return nil
 	})
