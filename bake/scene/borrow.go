@@ -63,9 +63,9 @@ func (l *loader) borrow(lender *loader, given []*givenJoint) (clips []Clip) {
 			}
 		}
 	}
-	b.Run(func() { b.matchNodes(given) }, b.checkMatches, func() {
+	b.Run(func() { b.matchNodes(given) }, func() {
 		clips = (&clipReader{input: lender.input, nodes: lender.scene.Nodes, morphs: b.morphs}).readAll()
-	}, func() { b.reconcile(clips) })
+	}, func() { b.checkMatches(clips) }, func() { b.reconcile(clips) })
 	for i := 0; i < len(clips) && b.Err == nil; i++ {
 		b.move(&clips[i])
 	}

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func (b *borrowing) matchNodes(given []*givenJoint) {
 		}
 		pairs[node], claimed[joint.to], joint.used = joint.to, node, true
 	}
-	b.given, b.names = pairs, retarget.MatchNames(b.modelBind.Nodes, b.fileBind.Nodes, pairs)
+	b.given, b.names = pairs, retarget.MatchNames(b.modelBind, b.fileBind, pairs)
 	for _, node := range source.SortedKeys(b.names.Rivals) {
 		if b.fileBind.Nodes[node].Keyed {
 			b.Failf("joint %s is like the model's %s, and the match is not the only one; settle it with ‹mapJoints› FROM=TO", b.nameOf(node), b.modelNames(b.names.Rivals[node]))
@@ -128,8 +129,8 @@ func (b *borrowing) stillJoints() (still []int, joints int) {
 }
 
 // checkMatches warns of keys that find no node, and refuses another rig altogether.
-func (b *borrowing) checkMatches() {
-	var lost []string
+func (b *borrowing) checkMatches(clips []Clip) {
+	var lost, idle []string
 	keyed, paths := 0, map[int][]string{}
 	for _, clip := range b.Clips {
 		for _, channel := range clip.Channels {
@@ -138,20 +139,43 @@ func (b *borrowing) checkMatches() {
 			}
 		}
 	}
+	moving := map[int]bool{}
+	for _, clip := range clips {
+		for _, channel := range clip.Channels {
+			moving[channel.Node] = moving[channel.Node] || channel.Path > Scale || leavesRest(&channel, &b.scene.Nodes[channel.Node])
+		}
+	}
 	for _, node := range source.SortedKeys(paths) {
-		if _, given := b.given[node]; b.names.Targets[node] >= 0 {
+		_, given := b.given[node]
+		switch name := b.nameOf(node) + " (" + strings.Join(paths[node], ", ") + ")"; {
+		case b.names.Targets[node] >= 0:
 			keyed++
-		} else if !given {
-			lost = append(lost, b.nameOf(node)+" ("+strings.Join(paths[node], ", ")+")")
+		case given:
+		case moving[node] || slices.Contains(paths[node], "weights"):
+			lost = append(lost, name)
+		default: // exporters key the ends of limbs too
+			idle = append(idle, name)
 		}
 	}
 	const remedy = "use clips made for this rig, or pair the joints with ‹mapJoints› FROM=TO; `vatbake inspect` lists the model's"
 	if still, joints := b.stillJoints(); keyed == 0 {
-		b.Failf("animations: no channel applies to the model, and these found no node: %s; %s", source.ListNames(lost), remedy)
+		b.Failf("animations: no channel applies to the model, and these found no node: %s; %s", source.ListNames(append(lost, idle...)), remedy)
 	} else if len(lost) > keyed && 2*len(still) > joints {
 		b.Failf("animations: only %d of its %d animated nodes match the model's, and these found none: %s; %s", keyed, keyed+len(lost), source.ListNames(lost), remedy)
 	}
 	for group := range slices.Chunk(lost, source.MostListed) {
 		b.Warnf("these channels found no node of that name in the model, which ‹mapJoints› can settle: %s", source.ListNames(group))
 	}
+}
+
+func leavesRest(channel *Channel, node *Node) bool {
+	const rounding = 1e-4
+	rest := [...][]float64{node.Translation[:], node.Rotation[:], node.Scale[:]}[channel.Path]
+	slack := rounding * max(1, slices.Max(rest), -slices.Min(rest))
+	for key := range channel.Times {
+		if !slices.EqualFunc(channel.value(key), rest, func(v float32, want float64) bool { return math.Abs(float64(v)-want) <= slack }) {
+			return true
+		}
+	}
+	return false
 }

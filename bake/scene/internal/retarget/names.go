@@ -1,6 +1,8 @@
 package retarget
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -16,16 +18,22 @@ type Names struct {
 }
 
 // MatchNames pairs nodes by the given pairs, then by exact names, and then by loose ones.
-// Nodes that share an exact name pair up in order.
-func MatchNames(model, file []Node, given map[int]int) Names {
+// Nodes that share an exact name pair up in order, from the top down.
+func MatchNames(ofModel, ofFile *Skeleton, given map[int]int) Names {
+	model, file := ofModel.Nodes, ofFile.Nodes
 	m := Names{Targets: make([]int, len(file)), Loosely: make([]bool, len(file))}
 	taken := map[int]bool{}
 	for _, target := range given {
 		taken[target] = true
 	}
-	byName := group(model, func(i int) string { return model[i].Name }, func(i int) bool { return !taken[i] })
-	seen := map[string]int{}
-	for i, node := range file {
+	byName, seen := map[string][]int{}, map[string]int{}
+	for _, i := range ofModel.topDown() {
+		if name := model[i].Name; name != "" && !taken[i] {
+			byName[name] = append(byName[name], i)
+		}
+	}
+	for _, i := range ofFile.topDown() {
+		node := &file[i]
 		target, isGiven := given[i]
 		if candidates := byName[node.Name]; !isGiven && len(candidates) > 0 {
 			target = candidates[min(seen[node.Name], len(candidates)-1)]
@@ -42,6 +50,17 @@ func MatchNames(model, file []Node, given map[int]int) Names {
 	}
 	m.Rivals = rivals
 	return m
+}
+
+// topDown lists the nodes by their depth, and then by their index.
+func (s *Skeleton) topDown() []int {
+	depths := make([]int, len(s.Nodes))
+	for _, i := range s.Order {
+		if parent := s.Nodes[i].Parent; parent >= 0 {
+			depths[i] = depths[parent] + 1
+		}
+	}
+	return slices.SortedFunc(slices.Values(s.Order), func(a, b int) int { return cmp.Or(depths[a]-depths[b], a-b) })
 }
 
 // bestPairs drops as much of each side's usual prefix as pairs the most nodes.
