@@ -39,7 +39,7 @@ func TestTamperedManifestsFail(t *testing.T) {
 		"the position is off": func(m *vat.Manifest) { m.Textures.Position.Bias[1] += 0.005 },
 		"bounding box is off": func(m *vat.Manifest) { m.Clips[0].Bounds.Max[2] -= 0.01 },
 		"but in the source":   func(m *vat.Manifest) { m.Clips[0].Duration *= 2 },
-		"its options ask for":       func(m *vat.Manifest) { m.Clips[0].Index = 9 },
+		"its options ask for": func(m *vat.Manifest) { m.Clips[0].Index = 9 },
 		"has no TEXCOORD_5":   func(m *vat.Manifest) { m.Lookup = "TEXCOORD_5" },
 		"looks up 1":          func(m *vat.Manifest) { m.Lookup = "TEXCOORD_0" },
 		"as in the source":    func(m *vat.Manifest) { m.Parts[0].Node = 0 },

@@ -104,11 +104,12 @@ func (r *clipReader) readClip(index int) Clip {
 			continue
 		}
 		r.readValues(from, &channel, subject)
-		if from.Weight == nil {
+		switch {
+		case from.Weight == nil:
 			animated[key], clip.Channels = true, append(clip.Channels, channel)
-		} else if singles[channel.Node] == nil {
+		case singles[channel.Node] == nil:
 			singles[channel.Node] = map[int]Channel{*from.Weight: channel}
-		} else {
+		default:
 			singles[channel.Node][*from.Weight] = channel
 		}
 	}

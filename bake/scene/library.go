@@ -76,11 +76,12 @@ func (l *loader) readLibraries(ctx context.Context) (originals []source.Clip) {
 		}
 		read[file] = true
 		lender := &loader{input: readInput(l.Disk.Open(ctx, file.path, true)), scene: &Scene{}}
-		if len(lender.Clips) == 0 && lender.Err == nil && file.inFolder {
+		switch {
+		case len(lender.Clips) == 0 && lender.Err == nil && file.inFolder:
 			lender.Warnf("it has no clips, so ‹animations› leaves it out")
-		} else if len(lender.Clips) == 0 {
+		case len(lender.Clips) == 0:
 			lender.Failf("animations: there are none; give ‹animations› a file with clips")
-		} else {
+		default:
 			clips, renamed := file.nameClip(lender.input, l.borrow(lender, given))
 			if renamed {
 				named = append(named, len(l.scene.Clips))

@@ -64,6 +64,7 @@ type Manifest struct {
 	Clips    []Clip   `json:"clips"`
 	Textures Textures `json:"textures"`
 	Rig      *Rig     `json:"rig,omitempty"`
+	Game
 	// MaxAge is the age in seconds that a full R in the age texture stands for.
 	MaxAge float64 `json:"maxAge,omitempty"`
 	// Player lists the files written for Options.Engine. They are the user's to
@@ -210,6 +211,8 @@ type Clip struct {
 	Duration   float64 `json:"duration"` // seconds
 	Loop       bool    `json:"loop"`
 	Bounds     Bounds  `json:"bounds"`
+	// ClipGame is nil unless the clip has events or root motion.
+	*ClipGame
 }
 
 // FrameCount returns how many frames a clip of the given duration has.

@@ -71,14 +71,15 @@ func (e *editor) closed(channel *scene.Channel, clip *scene.Clip) curve.Func {
 	}
 	first, last, leaving, arriving := motion(clip.Start), motion(end), speed(clip.Start+speedSeconds), speed(end-2*speedSeconds)
 	gap, lag := curve.Sum([]float64{1, -1}, first, last), curve.Sum([]float64{1, -1}, leaving, arriving)
-	if channel.Path == scene.Rotation { // which is multiplied, and not added
+	switch channel.Path {
+	case scene.Rotation: // which is multiplied, and not added
 		undo := quatOf(last).Conjugate()
 		turn, spin := quatOf(first).Mul(undo), quatOf(leaving)
 		if turn.W < 0 {
 			turn, spin = turn.Scale(-1), spin.Scale(-1)
 		}
 		gap, lag = sliceOf(turn.Sub(mgl64.QuatIdent())), sliceOf(spin.Sub(turn.Mul(quatOf(arriving))).Mul(undo))
-	} else if channel.Path == scene.Translation {
+	case scene.Translation:
 		e.warnOfTravel(channel, clip, mgl64.Vec3(gap))
 	}
 	return func(time float64) []float64 {
