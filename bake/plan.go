@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,6 +84,7 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 	s, err := scene.Load(ctx, job.Model, scene.Options{
 		Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Animations: o.Animations, Root: job.Root, Spare: o.Spare,
 		RecomputeNormals: o.RecomputeNormals, MapJoints: o.MapJoints,
+		Sockets: o.Sockets, Tints: o.Tints, Switches: o.Switches, RootMotion: o.RootMotion,
 	})
 	if err != nil {
 		return nil, err
@@ -174,6 +176,7 @@ func newOrder(job Job, s *scene.Scene) (mesh.Order, error) {
 		order.Inputs = append(order.Inputs, vat.Input{File: relative(input.Path), SHA256: input.SHA256})
 	}
 	order.Request.Animations = nil
+	order.Request.SourceEvents = slices.ContainsFunc(s.Clips, func(clip scene.Clip) bool { return clip.Events != nil })
 	for _, entry := range job.Options.Animations {
 		name, path := clipspec.ParseFile(entry, realpath.Exists)
 		if info, err := os.Stat(path); err == nil && info.IsDir() {

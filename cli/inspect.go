@@ -48,7 +48,9 @@ type inspection struct {
 	Textures     []inspectedTexture `json:"textures"`
 	TextureBytes int64              `json:"textureBytes"`
 	Warnings     []string           `json:"warnings"`
-	Notes        []string           `json:"notes,omitempty"`
+	vat.Game
+	RootMotion string   `json:"rootMotion,omitempty"` // as it was asked for
+	Notes      []string `json:"notes,omitempty"`
 }
 
 type inspectedClip struct {
@@ -59,6 +61,7 @@ type inspectedClip struct {
 	Frames   int     `json:"frames"`
 	KeyRate  float64 `json:"keyRate,omitempty"` // of a model
 	Loop     *bool   `json:"loop,omitempty"`    // of a stored bake
+	vat.ClipGame
 }
 
 type inspectedPart struct {
@@ -164,14 +167,14 @@ func inspect(ctx context.Context, job bake.Job) (*inspection, error) {
 func inspectManifest(file string, m *vat.Manifest) *inspection {
 	entry := &inspection{
 		File: file, Kind: m.Kind, Elements: m.Elements, Frames: m.Frames(), TextureBytes: m.TextureBytes(),
-		Parts: []inspectedPart{}, Warnings: []string{},
+		Parts: []inspectedPart{}, Warnings: []string{}, Game: m.Game, RootMotion: m.Options.RootMotion,
 	}
 	if m.Rig != nil {
 		const millimetres = 1000
 		entry.Joints, entry.MaxErrorMM = len(m.Rig.Nodes), millimetres*cmp.Or(m.Rig.MaxError, m.Options.MaxError)
 	}
 	for _, clip := range m.Clips {
-		entry.Clips = append(entry.Clips, inspectedClip{Name: clip.Name, Index: clip.Index, Start: clip.Start, Duration: clip.Duration, Frames: clip.Frames})
+		entry.Clips = append(entry.Clips, inspectedClip{Name: clip.Name, Index: clip.Index, Start: clip.Start, Duration: clip.Duration, Frames: clip.Frames, ClipGame: clip.Game()})
 	}
 	for _, part := range m.Parts {
 		entry.Vertices += part.Vertices
@@ -209,6 +212,7 @@ func printInspection(t *terminal, e *inspection) {
 	if printParts(t, e.Parts); e.Source != nil {
 		printSkeleton(t, e.Source.Skeleton)
 	}
+	printGame(t, e)
 	rows = []string{"  TEXTURE\tENCODING\tSIZE\tFILES\tGPU MEMORY"}
 	for _, t := range e.Textures {
 		rows = append(rows, fmt.Sprintf("  %s\t%s\t%dx%d\t%d %s\t%s", t.Role, t.Encoding, t.Width, t.Height, len(t.Files), filepath.Ext(t.Files[0]), byteSize(t.Bytes)))

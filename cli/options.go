@@ -98,6 +98,7 @@ type meshOptions struct {
 	root                                   string
 	clips, animations, nodes, excludeNodes cli.StringSlice
 	closeLoops, mapJoints                  cli.StringSlice
+	sockets, events, tints, switches       cli.StringSlice
 	tangents                               bool
 	maxError, maxBytes                     typed
 }
@@ -116,6 +117,11 @@ func (o *meshOptions) flags() []cli.Flag {
 		source(&o.nodes, "node", "bake only the meshes at or under this `NODE`, by name or index"),
 		source(&o.excludeNodes, "exclude-node", "leave out the meshes at or under this `NODE`"),
 		source(&s.RecomputeNormals, "recompute-normals", "work out normals from the faces, for morph targets too; hard edges stay"),
+		gameGroup.flag(&o.sockets, "socket", "store the transform of this `NODE` through every clip, to attach things to"),
+		gameGroup.flag(&o.events, "event", "name a `MOMENT`, as in 'Walk:step@0.3s' or @9f, from the clip's start"),
+		gameGroup.flag(&s.RootMotion, "root-motion", "store the travel and turning of this `NODE` as a track, and the clips in place; NODE:xz or NODE:xyz takes only travel"),
+		gameGroup.flag(&o.tints, "tint", "give an instance's colour only to this `NODE_OR_MATERIAL`"),
+		gameGroup.flag(&o.switches, "switch", "let each instance hide the meshes at or under this `NODE`"),
 		storage((*word)(&s.Mode), "mode", "`WHAT` to store: vertex (default), bone, rig, or auto for the smallest within the budget"),
 		storage((*word)(&s.Normal), "normal", encodingUsage(append(vat.RoleNormal.Encodings(), vat.None))),
 		storage(&o.tangents, "tangents", "bake tangents; --tangents=false never does", "on with a normal map"),
@@ -128,6 +134,7 @@ func (o *meshOptions) job() (bake.Job, error) {
 	s := o.stored
 	s.Clips, s.Animations, s.Nodes, s.ExcludeNodes = o.clips.Value(), o.animations.Value(), o.nodes.Value(), o.excludeNodes.Value()
 	s.CloseLoops, s.MapJoints = o.closeLoops.Value(), o.mapJoints.Value()
+	s.Sockets, s.Events, s.Tints, s.Switches = o.sockets.Value(), o.events.Value(), o.tints.Value(), o.switches.Value()
 	if o.gave("tangents") {
 		s.Tangents = new(o.tangents)
 	}

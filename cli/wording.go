@@ -15,7 +15,10 @@ import (
 var (
 	capital = regexp.MustCompile(`[A-Z]`)
 	// A flag that is repeated to fill a list is named in the singular.
-	listFlags = map[string]string{"clips": "clip", "nodes": "node", "excludeNodes": "excludeNode", "closeLoops": "closeLoop", "mapJoints": "mapJoint"}
+	listFlags = map[string]string{
+		"clips": "clip", "nodes": "node", "excludeNodes": "excludeNode", "closeLoops": "closeLoop", "mapJoints": "mapJoint",
+		"sockets": "socket", "events": "event", "tints": "tint", "switches": "switch",
+	}
 )
 
 // withFlags words the options that a library's message names as flags.

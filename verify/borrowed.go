@@ -23,10 +23,10 @@ func checkBorrowed(model *scene.Scene, clip *scene.Clip) error {
 		time := clip.Start + clip.Duration*float64(moment)/(moments-1)
 		got, want := own.At(0, time), lent.At(0, time)
 		for _, joint := range lender.Joints {
-			bone, played := placement.point(want.originOf(joint.File[0])), got.originOf(joint.Model[0])
+			bone, played := placement.point(want.worldOf(joint.File[0]).origin), got.worldOf(joint.Model[0]).origin
 			off := played.minus(bone).length() > joint.Spread*1.01
 			if joint.Model[1] >= 0 {
-				bone, played = bone.minus(placement.point(want.originOf(joint.File[1]))), played.minus(got.originOf(joint.Model[1]))
+				bone, played = bone.minus(placement.point(want.worldOf(joint.File[1]).origin)), played.minus(got.worldOf(joint.Model[1]).origin)
 				off = min(bone.length(), played.length()) > shortest && math.Atan2(bone.cross(played).length(), bone.dot(played)) > joint.Spread+slack
 			}
 			if off {
@@ -42,9 +42,7 @@ func checkBorrowed(model *scene.Scene, clip *scene.Clip) error {
 func skeletonReference(nodes []scene.Node, channels []scene.Channel, joints []scene.LentJoint, node func(scene.LentJoint) int) *Reference {
 	s := &scene.Scene{Nodes: nodes, Clips: []scene.Clip{{Channels: channels}}}
 	for _, joint := range joints {
-		s.Parts = append(s.Parts, scene.Part{Node: node(joint), Skin: -1})
+		s.Sockets = append(s.Sockets, scene.NamedNode{Node: node(joint)})
 	}
 	return NewReference(s)
 }
-
-func (p *Pose) originOf(node int) Vec { return p.world[p.place[node]].origin }

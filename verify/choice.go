@@ -25,7 +25,7 @@ func NewSubject(source *scene.Scene, m *vat.Manifest) (Subject, error) {
 		for i := range asked.Clips {
 			s.Clips = append(s.Clips, i)
 		}
-		err = s.checkClips()
+		err = cmp.Or(s.checkClips(), takeRootMotion(&asked))
 	}
 	return s, fault.Check.Wrap(err)
 }
@@ -116,6 +116,7 @@ func together(clips []scene.Clip) scene.Clip {
 	taken := map[[2]int]bool{}
 	for _, changing := range []bool{true, false} {
 		for _, clip := range clips {
+			all.Events = append(all.Events, clip.Events...)
 			all.Start, end, all.KeyRate = min(all.Start, clip.Start), max(end, clip.Start+clip.Duration), max(all.KeyRate, clip.KeyRate)
 			for _, channel := range clip.Channels {
 				if key := [2]int{channel.Node, int(channel.Path)}; !taken[key] && varies(&channel) == changing {

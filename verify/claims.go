@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -24,7 +25,7 @@ func (c *Checker) CheckClaims(m *vat.Manifest, request *vat.Options, meshPath st
 		mesh, err = gatherMesh(m, stored, c.Scene)
 	}
 	if err == nil {
-		err = c.checkClaims(m, request, stored)
+		err = c.checkClaims(&vat.Bake{Manifest: *m, Dir: filepath.Dir(meshPath)}, request, stored)
 	}
 	if err == nil && (!slices.Equal(mesh.Positions, c.Mesh.Positions) || !slices.EqualFunc(mesh.UVSets, c.Mesh.UVSets, slices.Equal)) {
 		err = errors.New("the mesh was not written with the positions and lookups that were checked")
@@ -34,11 +35,12 @@ func (c *Checker) CheckClaims(m *vat.Manifest, request *vat.Options, meshPath st
 	c.claimErr = err
 }
 
-func (c *Checker) checkClaims(m *vat.Manifest, request *vat.Options, stored *scene.Mesh) error {
+func (c *Checker) checkClaims(bake *vat.Bake, request *vat.Options, stored *scene.Mesh) error {
+	m := &bake.Manifest
 	if err := cmp.Or(checkOptions(m, request), c.checkDefaultBudget(request), c.checkContents()); err != nil {
 		return err
 	}
-	return c.checkSurface(m, stored)
+	return cmp.Or(c.checkSurface(m, stored), c.checkGame(bake))
 }
 
 // checkContents checks what the source decides of the manifest.

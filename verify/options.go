@@ -34,12 +34,7 @@ func (c *Checker) checkDefaultBudget(request *vat.Options) error {
 		return nil
 	}
 	const share, floatShare = 0.001, 0x1p-16
-	rest, reached := c.reference.atRest(), emptyBox()
-	for p := range c.Scene.Parts {
-		for v := range c.Scene.Parts[p].Vertices {
-			reached.add(rest.Position(p, v))
-		}
-	}
+	reached := c.restBox()
 	stored, want := c.Manifest.Options.MaxError, share*cmp.Or(reached.diagonal(), 1)
 	raised := stored > want && slices.ContainsFunc(c.Manifest.Clips, func(clip vat.Clip) bool {
 		return stored <= floatShare*(vecOf(clip.Bounds.Min).length()+vecOf(clip.Bounds.Max).length())
@@ -48,6 +43,16 @@ func (c *Checker) checkDefaultBudget(request *vat.Options) error {
 		return fmt.Errorf("options.maxError is %.6g, and without a budget in the request it must be %.6g", stored, want)
 	}
 	return nil
+}
+
+func (c *Checker) restBox() *box {
+	rest, reached := c.reference.atRest(), emptyBox()
+	for p := range c.Scene.Parts {
+		for v := range c.Scene.Parts[p].Vertices {
+			reached.add(rest.Position(p, v))
+		}
+	}
+	return &reached
 }
 
 // checkOptions checks that a manifest's options are the request's, and that its

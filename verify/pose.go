@@ -15,7 +15,7 @@ import (
 // Reference computes a scene's true poses. It is safe for concurrent use.
 type Reference struct {
 	scene *scene.Scene
-	order []int // the nodes that move a part, parents first
+	order []int // the nodes that move a part or a socket, parents first
 	place []int // of each of the scene's nodes in order, or -1
 	// clips are the scene's, with only the channels of those nodes.
 	clips  []scene.Clip
@@ -66,6 +66,9 @@ func newReference(s *scene.Scene, used [][]bool) *Reference {
 			}
 		}
 		r.firstJoint = append(r.firstJoint, firsts[part.Skin])
+	}
+	for _, socket := range s.Sockets {
+		visit(socket.Node)
 	}
 	for i, clip := range r.clips {
 		r.clips[i].Channels = slices.DeleteFunc(slices.Clone(clip.Channels), func(c scene.Channel) bool { return r.place[c.Node] < 0 })
@@ -153,6 +156,8 @@ func (r *Reference) pose(p *Pose, bounds bool) *Pose {
 
 // joints returns the palette from a part's first joint on. A rigid part has just one.
 func (p *Pose) joints(part int) []transform { return p.palette[p.firstJoint[part]:] }
+
+func (p *Pose) worldOf(node int) *transform { return &p.world[p.place[node]] }
 
 func (p *Pose) weights(node int) []float64 { return p.nodes[p.place[node]].weights }
 

@@ -82,7 +82,7 @@ func newRigChecker(bake *vat.Bake, source *scene.Scene, request *vat.Options) (_
 		return nil, err
 	}
 	c := &rigChecker{Checker: newChecker(subject)}
-	if err := cmp.Or(c.checkClaims(&bake.Manifest, request, mesh), checkPromise(&bake.Manifest)); err != nil {
+	if err := cmp.Or(c.checkClaims(bake, request, mesh), checkPromise(&bake.Manifest)); err != nil {
 		return nil, fault.Check.Wrap(err)
 	}
 	if c.reader, err = bake.ReadRig(); err != nil {

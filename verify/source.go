@@ -58,6 +58,7 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 	o := &bake.Options
 	load := scene.Options{Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Spare: o.Spare, Root: options.Root}
 	load.RecomputeNormals, load.MapJoints = o.RecomputeNormals, o.MapJoints
+	load.Sockets, load.Tints, load.Switches, load.RootMotion = o.Sockets, o.Tints, o.Switches, o.RootMotion
 	// Animation files may have moved along with the model.
 	locate := func(file string) string {
 		if fromModel, err := filepath.Rel(filepath.Dir(original), stored(file)); err == nil && exists(filepath.Join(filepath.Dir(model), fromModel)) {

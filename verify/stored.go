@@ -59,7 +59,7 @@ func checkFiles(ctx context.Context, bake *vat.Bake) error {
 	if err := bake.CheckFiles(ctx); err != nil {
 		return err
 	}
-	needed := map[string]bool{bake.Mesh: true}
+	needed := map[string]bool{bake.Mesh: true, bake.Tracks: true}
 	for _, role := range bake.Textures.Roles() {
 		for _, name := range bake.Textures.Get(role).Files {
 			needed[name] = true
@@ -112,7 +112,7 @@ func newStoredChecker(bake *vat.Bake, source *scene.Scene) (*Checker, error) {
 		return nil, err
 	}
 	checker := NewChecker(subject, Full)
-	return checker, fault.Check.Wrap(checker.checkClaims(&bake.Manifest, requestOf(&bake.Manifest), mesh))
+	return checker, fault.Check.Wrap(checker.checkClaims(bake, requestOf(&bake.Manifest), mesh))
 }
 
 // readRuns reads pages side by side, and visits runs of their frames on every core.

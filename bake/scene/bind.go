@@ -14,8 +14,8 @@ func quatOf(q [4]float64) mgl64.Quat { return mgl64.Quat{W: q[3], V: mgl64.Vec3(
 
 func arrayOf(q mgl64.Quat) [4]float64 { return [4]float64{q.V[0], q.V[1], q.V[2], q.W} }
 
-// split returns a node with a translation, a rotation and a scale in place of any matrix.
-func (n Node) split() Node {
+// Split returns a node with a translation, a rotation and a scale in place of any matrix.
+func (n Node) Split() Node {
 	if n.Matrix != nil {
 		n.Translation, n.Rotation, n.Scale = affineOf(n.Matrix[:]).decompose()
 		n.Matrix = nil
@@ -28,7 +28,7 @@ func (n Node) split() Node {
 func (s *Scene) bindSkeleton() *retarget.Skeleton {
 	skeleton := &retarget.Skeleton{Order: parentsFirst(s.Nodes)}
 	for _, node := range s.Nodes {
-		node = node.split()
+		node = node.Split()
 		skeleton.Nodes = append(skeleton.Nodes, retarget.Node{
 			Name: node.Name, Parent: node.Parent, Translation: node.Translation, Rotation: quatOf(node.Rotation),
 			Scale: mgl64.Vec3{cmp.Or(node.Scale[0], 1), cmp.Or(node.Scale[1], 1), cmp.Or(node.Scale[2], 1)},
@@ -118,7 +118,7 @@ func (t clipTracks) has(node int, path Path) bool { return t[[2]int{node, int(pa
 
 // of returns a node's translation, rotation and scale. What has no keys gets one, at rest.
 func (t clipTracks) of(nodes []Node, node int) (channels [3]Channel) {
-	rest := nodes[node].split()
+	rest := nodes[node].Split()
 	for path, value := range [...][]float64{rest.Translation[:], rest.Rotation[:], rest.Scale[:]} {
 		if channels[path] = t[[2]int{node, path}]; channels[path].Times != nil {
 			continue

@@ -110,7 +110,7 @@ func (b *borrowing) move(clip *Clip) {
 		if channel.Node = node; !settled.has(node, channel.Path) {
 			settled[[2]int{node, int(channel.Path)}], clip.Channels = channel, append(clip.Channels, channel)
 			if channel.Path <= Scale {
-				b.model.Nodes[node] = b.model.Nodes[node].split()
+				b.model.Nodes[node] = b.model.Nodes[node].Split()
 			}
 		}
 	}
@@ -136,8 +136,8 @@ func (b *borrowing) channelsOf(joint *retarget.Joint, tracks clipTracks) (channe
 		fix.Above = append(fix.Above, tracks.of(b.scene.Nodes, node))
 	}
 	same := mgl64.QuatIdent()
-	stands := joint.Turn.Mul(quatOf(b.scene.Nodes[joint.File].split().Rotation)).Mul(joint.Axes)
-	atRest := math.Abs(stands.Dot(quatOf(b.model.Nodes[joint.Model].split().Rotation))) > 1-1e-10
+	stands := joint.Turn.Mul(quatOf(b.scene.Nodes[joint.File].Split().Rotation)).Mul(joint.Axes)
+	atRest := math.Abs(stands.Dot(quatOf(b.model.Nodes[joint.Model].Split().Rotation))) > 1-1e-10
 	plain := [...]bool{
 		Translation: joint.Turn == same && joint.Reach == 1 && joint.Shift == mgl64.Vec3{},
 		Rotation:    joint.Turn == same && joint.Axes == same,

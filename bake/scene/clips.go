@@ -80,6 +80,9 @@ func (r *clipReader) readAll() []Clip {
 func (r *clipReader) readClip(index int) Clip {
 	original := &r.Clips[index]
 	clip := Clip{Name: strings.TrimSpace(source.Printable(original.Name)), Index: index, Input: r.Input}
+	for _, event := range original.Events {
+		clip.Events = append(clip.Events, Event(event))
+	}
 	var timelines [][]float32
 	seenTimes, animated, skipped := map[[2]*float32]bool{}, map[[2]int]bool{}, map[string]int{}
 	singles := map[int]map[int]Channel{} // by node and morph weight
@@ -161,7 +164,7 @@ func (r *clipReader) readTarget(from *source.Channel) (channel Channel, skip str
 	case Rotation:
 		channel.Width = 4
 	}
-	r.nodes[from.Node] = r.nodes[from.Node].split() // glTF forbids a matrix here, but engines split it and play on
+	r.nodes[from.Node] = r.nodes[from.Node].Split() // glTF forbids a matrix here, but engines split it and play on
 	return channel, ""
 }
 

@@ -31,7 +31,7 @@ func load(ctx context.Context, d *source.Disk, path string, opts Options) (*Scen
 	l := &loader{input: in, options: opts, scene: &Scene{looks: in.Looks}, geometries: map[geometryKey]*Geometry{}}
 	readClips := func() { l.readClips(ctx) }
 	l.Run(l.readNodes, l.linkParents, l.orderNodes, l.readSkins, l.readParts, l.checkSpare, l.recomputeNormals,
-		readClips, l.checkRestPose, l.hideByScale, l.readMaterials)
+		readClips, l.checkRestPose, l.readMaterials, l.markNodes, l.markParts, l.hideByScale)
 	if err := cmp.Or(l.Err, ctx.Err()); err != nil {
 		return nil, err
 	}

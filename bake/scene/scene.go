@@ -25,6 +25,9 @@ type Options struct {
 	RecomputeNormals bool
 	// MapJoints has FROM=TO for each joint of Animations that its name does not pair.
 	MapJoints []string
+	// These name nodes, and Tints materials too. RootMotion is NODE, NODE:xz or NODE:xyz.
+	Sockets, Tints, Switches []string
+	RootMotion               string
 }
 
 // Scene is a model ready to bake. It is read-only after Load.
@@ -37,6 +40,9 @@ type Scene struct {
 	Warnings []string
 	// Notes say what was matched, corrected and left still in the clips of other files.
 	Notes []string
+	// These are what the options of the same names found.
+	Sockets, Switches []NamedNode
+	RootMotion        *RootMotion
 	// NormalMapped reports that some part has both tangents and a normal map.
 	NormalMapped bool
 
@@ -82,7 +88,9 @@ type Part struct {
 	Skin      int // -1 for a rigid part
 	// Offset is the number of vertices in all earlier parts.
 	Offset    int
-	*Geometry // shared between parts that draw the same primitive
+	Tinted    bool   // Options.Tints names it
+	Switches  uint32 // a bit for each of the scene's that hides it
+	*Geometry        // shared between parts that draw the same primitive
 }
 
 // Geometry holds the vertex data of one primitive, in the source's order.
@@ -126,6 +134,15 @@ type Clip struct {
 	Lender *Lender
 	// Closing is the seconds over which its end is to blend into its start. Load leaves it 0.
 	Closing float64
+	Events  []Event
+	// Travel is the root motion that was taken out of it, as a bake stores that. Load leaves it nil.
+	Travel [][4]float64
+}
+
+// Event is a named moment, on the time axis of its clip's keys.
+type Event struct {
+	Name string
+	Time float64
 }
 
 // Path is the property of a node that a channel animates.

@@ -36,7 +36,7 @@ type meshWriter struct {
 // WriteMesh writes the playback mesh as a GLB: one static mesh in the given
 // pose, with the source's materials. Each of uvSets has 2 numbers for each
 // vertex of the scene; they take consecutive free UV sets. Parts that share a
-// material, a mode and attributes become one primitive.
+// material, a mode, attributes, tint and switches become one primitive.
 func (s *Scene) WriteMesh(w io.Writer, pose *Pose, uvSets [][]float32) (*MeshLayout, error) {
 	return s.writeMesh(w, pose, uvSets, false)
 }
@@ -63,6 +63,17 @@ func (s *Scene) writeMesh(w io.Writer, pose *Pose, uvSets [][]float32, compact b
 		mesh.Add(int(first.mode), vertices, m.attributes(group), m.mergeIndices(group), first.material, first.variants)
 	}
 	return layout, mesh.Finish(w)
+}
+
+// MeshPrimitives returns the primitive in which WriteMesh puts each part, given so many UV sets.
+func (s *Scene) MeshPrimitives(uvSets int) []int {
+	m, primitives := &meshWriter{scene: s, added: make([][]float32, uvSets), firstUV: s.firstFreeUV(uvSets)}, make([]int, len(s.Parts))
+	for primitive, group := range m.groupParts() {
+		for _, part := range group {
+			primitives[part] = primitive
+		}
+	}
+	return primitives
 }
 
 // FreeUVSets names the attributes in which WriteMesh puts so many UV sets.
@@ -126,15 +137,21 @@ func (m *meshWriter) uvCount(g *Geometry) int {
 // groupParts returns the parts of each primitive, in order of first appearance.
 func (m *meshWriter) groupParts() [][]int {
 	var groups [][]int
-	byGeometry, bySignature := map[*Geometry]int{}, map[string]int{}
+	type marked struct {
+		*Geometry
+		tinted   bool
+		switches uint32
+	}
+	byGeometry, bySignature := map[marked]int{}, map[string]int{}
 	for i, part := range m.scene.Parts {
-		group, ok := byGeometry[part.Geometry]
+		key := marked{part.Geometry, part.Tinted, part.Switches}
+		group, ok := byGeometry[key]
 		if !ok {
-			signature := m.signature(part.Geometry)
+			signature := fmt.Sprint(m.signature(part.Geometry), part.Tinted, part.Switches)
 			if group, ok = bySignature[signature]; !ok {
 				group, groups = len(groups), append(groups, nil)
 			}
-			byGeometry[part.Geometry], bySignature[signature] = group, group
+			byGeometry[key], bySignature[signature] = group, group
 		}
 		groups[group] = append(groups[group], i)
 	}

@@ -3,9 +3,6 @@ package vat
 // TracksSuffix follows a bake's name in the name of its file of tracks.
 const TracksSuffix = ".vat.bin"
 
-// MaxSwitches is how many bits a float32 holds, for each instance.
-const MaxSwitches = 24
-
 // Game is what a bake holds beside its motion. docs/format-game.md is its specification.
 type Game struct {
 	// Tracks is the file of float32 numbers that sockets and root motion point into.

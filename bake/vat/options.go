@@ -38,13 +38,15 @@ type Options struct {
 	CloseLoops       []string `json:"closeLoops,omitempty"` // CLIP[=SECONDS]
 	MapJoints        []string `json:"mapJoints,omitempty"`  // FROM=TO
 
-	Sockets    []string  `json:"sockets,omitempty"`
-	Events     []string  `json:"events,omitempty"`     // CLIP:NAME@TIME
-	RootMotion string    `json:"rootMotion,omitempty"` // NODE[:xz|:xyz]
-	Tints      []string  `json:"tints,omitempty"`
-	Switches   []string  `json:"switches,omitempty"`
-	LODs       []float64 `json:"lods,omitempty"` // shares of the triangles
-	NoPlayer   bool      `json:"noPlayer,omitempty"`
+	Sockets []string `json:"sockets,omitempty"`
+	Events  []string `json:"events,omitempty"` // CLIP:NAME@TIME
+	// SourceEvents is no flag: the baker sets it when it takes events from the source's clips.
+	SourceEvents bool      `json:"sourceEvents,omitempty"`
+	RootMotion   string    `json:"rootMotion,omitempty"` // NODE[:xz|:xyz]
+	Tints        []string  `json:"tints,omitempty"`
+	Switches     []string  `json:"switches,omitempty"`
+	LODs         []float64 `json:"lods,omitempty"` // shares of the triangles
+	NoPlayer     bool      `json:"noPlayer,omitempty"`
 }
 
 // Compact reports whether these options, with their defaults filled in, make a

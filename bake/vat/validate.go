@@ -28,7 +28,7 @@ var (
 // validate checks all that a reader relies on. Each step builds on the earlier.
 func (m *Manifest) validate() error {
 	for _, step := range []func() error{
-		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateRig, m.validateTextures, m.validateFiles,
+		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateRig, m.validateGame, m.validateTextures, m.validateFiles,
 		m.validateVersion,
 	} {
 		if err := step(); err != nil {
@@ -186,6 +186,9 @@ func (m *Manifest) dataFiles() []string {
 	var names []string
 	if m.Mesh != "" {
 		names = append(names, m.Mesh)
+	}
+	if m.Tracks != "" {
+		names = append(names, m.Tracks)
 	}
 	for _, role := range m.Textures.Roles() {
 		names = append(names, m.Textures.Get(role).Files...)

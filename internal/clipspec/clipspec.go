@@ -114,3 +114,43 @@ func File(name, path string) string {
 	}
 	return name + "=" + path
 }
+
+// Event is one value of ‹events›: CLIP:NAME@TIME(s|f).
+type Event struct {
+	Clip, Name string
+	Time       float64
+	Frames     bool // rather than seconds
+}
+
+var eventSyntax = regexp.MustCompile(`(?s)^(.+:.+)@\s*(\d*\.?\d+)\s*([sSfF])\s*$`)
+
+// ParseEvent splits a text so that its clip exists, or else at its last colon.
+func ParseEvent(text string, exists func(clip string) bool) (event Event, _ error) {
+	fields := eventSyntax.FindStringSubmatch(text)
+	for at := 0; fields != nil && at < len(fields[1]) && (event.Name == "" || !exists(event.Clip)); at++ {
+		if fields[1][at] == ':' {
+			event.Clip, event.Name = strings.TrimSpace(fields[1][:at]), strings.TrimSpace(fields[1][at+1:])
+		}
+	}
+	if event.Name == "" {
+		return event, errors.New("write CLIP:NAME@TIME, as in Walk:step@0.3s, or in frames as in Walk:step@9f")
+	}
+	event.Time, _ = strconv.ParseFloat(fields[2], 64) // too many digits give infinity, which no clip holds
+	event.Frames = strings.EqualFold(fields[3], "f")
+	return event, nil
+}
+
+// ParseRootMotion splits NODE, NODE:xz or NODE:xyz.
+func ParseRootMotion(text string, exists func(node string) bool) (node, axes string, _ error) {
+	at := strings.LastIndex(text, ":")
+	if at < 0 {
+		return text, "", nil
+	}
+	switch node, axes = text[:at], strings.ToLower(text[at+1:]); {
+	case (axes == "xz" || axes == "xyz") && (exists(node) || !exists(text)):
+		return node, axes, nil
+	case exists(node) && !exists(text):
+		return node, "", errors.New("after the node comes :xz, :xyz or nothing")
+	}
+	return text, "", nil
+}

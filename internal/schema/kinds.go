@@ -45,3 +45,6 @@ func (k Kind) Has(role string) bool {
 // ModelExtensions are those of every input format, in lower case and with the dot.
 // bake/scene fills it from its table when the program starts.
 var ModelExtensions []string
+
+// MaxSwitches is how many bits a float32 holds, for each instance.
+const MaxSwitches = 24

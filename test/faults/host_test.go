@@ -102,7 +102,7 @@ var hostFaults = map[string]hostFault{
 		file: "bake/internal/edit/pick.go", at: "if pattern.MatchString(", statement: "if found != nil { break }", commands: []string{"bake --clip *"}, says: "its options ask for 2",
 	},
 	"a cut a frame late": {
-		file: "bake/internal/edit/cut.go", at: "slack := 0.005", statement: "from, to = from+0.03, to+0.03", commands: withFlags("--clip A=wave@0.2..0.8s"), says: "but in the source",
+		file: "bake/internal/edit/cut.go", at: "slack := roundedTime", statement: "from, to = from+0.03, to+0.03", commands: withFlags("--clip A=wave@0.2..0.8s"), says: "but in the source",
 	},
 	"a cut without its last key": {
 		file: "bake/internal/edit/cut.go", at: "channel.Times, channel.Values =", statement: "end--", commands: withFlags("--clip hop@0.2..0.8s"), says: "is off by",
@@ -121,6 +121,27 @@ var hostFaults = map[string]hostFault{
 	},
 	"a borrowed joint turned the wrong way": {
 		file: "bake/scene/borrow.go", at: "same := mgl64.QuatIdent()", statement: "fix.Turn = [4]float64{0, 0, 0.6, 0.8}", commands: withFlags("--animations LENDER"), says: "as it does in the clip's own file",
+	},
+	"a socket a frame behind": {
+		file: "bake/internal/mesh/game.go", at: "at := skeleton.At(", statement: "moment.Time -= 0.03", commands: []string{"bake --socket 1", "bake --mode bone --socket 1"}, says: "socket",
+	},
+	"a rig's socket beside its node": {
+		file: "bake/internal/rig/table.go", at: "game.Sockets = append(", statement: "m[12] += 0.01", commands: []string{rigBake + " --socket 1"}, says: "socket",
+	},
+	"a rig's socket turned": {
+		file: "bake/internal/rig/table.go", at: "game.Sockets = append(", statement: "m[1] += 0.05", commands: []string{rigBake + " --socket 1"}, says: "socket",
+	},
+	"events a frame late": {
+		file: "bake/internal/mesh/game.go", at: "return min(max(math.Round(", statement: "time += 0.03", commands: withFlags("--event hop:land@0.5s"), says: "has the events",
+	},
+	"a track that is not what was taken": {
+		file: "bake/internal/mesh/game.go", at: "keys = append(", statement: "key[1] *= 0.99", commands: withFlags("--root-motion 0:xyz"), says: "of the root motion",
+	},
+	"root motion left in the clip": {
+		file: "bake/internal/edit/root.go", at: "sin, cos := math.Sincos(", statement: "key[1] *= 0.9", commands: []string{"bake --root-motion 0:xyz", "bake --mode bone --root-motion 0:xyz"}, says: "is off by",
+	},
+	"tint and switches on no primitive": {
+		file: "bake/internal/mesh/game.go", at: "return slices.Compact(", statement: "list = nil", commands: append(withFlags("--tint body"), withFlags("--switch body")...), says: "is wrong for parts[0]",
 	},
 	"a rig's default budget doubled": {
 		file: "bake/internal/mesh/bake.go", at: "return share * cmp.Or(", statement: "return 2 * share * o.size()", commands: []string{rigBake, "bake --mode auto"}, says: "without a budget in the request",

@@ -8,6 +8,10 @@ import (
 	"github.com/vatbake/vatbake/bake/scene"
 )
 
+// roundedTime is how far outside a clip a time may be. People round the ends that they
+// read, and exporters the times of keys.
+const roundedTime = 0.005
+
 // cut returns a pick's part of its clip. The times stay those of the file.
 func (e *editor) cut(p pick) (scene.Clip, error) {
 	clip := p.Clip
@@ -22,15 +26,14 @@ func (e *editor) cut(p pick) (scene.Clip, error) {
 	if p.cut.Frames {
 		from, to = from/clip.KeyRate, to/clip.KeyRate
 	}
-	// People round the ends that they read, and exporters the times of keys.
-	slack := 0.005 + scene.StepSlack(end)
+	slack := roundedTime + scene.StepSlack(end)
 	inside := from >= clip.Start-slack && to <= end+slack
 	from, to = max(float64(float32(from)), clip.Start), min(float64(float32(to)), end)
 	if !inside || !(from < to) {
 		return clip, refuse("clips", "‹clips› %q: the range is not within the clip, which %s", p.selector, extent)
 	}
-	if p.cut.Frames && !isUsualRate(clip.KeyRate) {
-		e.warnf("‹clips› %q counts frames at %.4g a second, which is all that the clip's keys tell; if it was animated at another rate, give the range in seconds", p.selector, clip.KeyRate)
+	if p.cut.Frames {
+		e.warnOfRate("clips", p.selector, &clip)
 	}
 	clip.Start, clip.Duration, clip.Channels = from, to-from, nil
 	for _, channel := range p.Channels {
@@ -39,9 +42,12 @@ func (e *editor) cut(p pick) (scene.Clip, error) {
 	return clip, nil
 }
 
-func isUsualRate(rate float64) bool {
+// warnOfRate is for frames that are counted at a rate at which nobody animates.
+func (e *editor) warnOfRate(field, typed string, clip *scene.Clip) {
 	const slowest, ntsc = 20, 0.002
-	return rate >= slowest && math.Abs(rate/math.Round(rate)-1) < ntsc
+	if rate := clip.KeyRate; rate < slowest || math.Abs(rate/math.Round(rate)-1) > ntsc {
+		e.warnf("‹%s› %q counts frames at %.4g a second, which is all that the clip's keys tell; if it was animated at another rate, use seconds", field, typed, rate)
+	}
 }
 
 // trimmed keeps the keys that a time can reach, so that many cuts cost no more than their take.

@@ -1,5 +1,5 @@
 // Package edit turns a loaded scene into the one that is baked: it picks, cuts, renames,
-// merges and closes clips, and leaves plain keys that the kernels sample like any others.
+// merges and closes clips, takes out root motion, and leaves plain keys that the kernels sample like any others.
 package edit
 
 import (
@@ -39,7 +39,10 @@ func Clips(source *scene.Scene, request *vat.Options) (*scene.Scene, error) {
 		clip, cutErr := e.cut(p)
 		edited.Clips, err = append(edited.Clips, clip), cmp.Or(err, cutErr)
 	}
-	if err = cmp.Or(err, checkNames(picks), e.markLoops(edited.Clips, request.CloseLoops)); err != nil {
+	if err = cmp.Or(err, checkNames(picks), e.markLoops(edited.Clips, request.CloseLoops), e.addEvents(edited.Clips, picks, request.Events)); err != nil {
+		return nil, err
+	}
+	if err := e.takeRootMotion(&edited); err != nil {
 		return nil, err
 	}
 	for i := range edited.Clips {

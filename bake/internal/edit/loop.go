@@ -95,6 +95,9 @@ func (e *editor) closed(channel *scene.Channel, clip *scene.Clip) curve.Func {
 // warnOfTravel is for a clip that ends far from its start.
 func (e *editor) warnOfTravel(channel *scene.Channel, clip *scene.Clip, gap mgl64.Vec3) {
 	const farShare = 0.15
+	if e.source.RootMotion != nil { // which undoes the pull
+		return
+	}
 	distance := gap.Len()
 	for node := e.source.Nodes[channel.Node].Parent; node >= 0; node = e.source.Nodes[node].Parent {
 		if above := &e.source.Nodes[node]; above.Matrix != nil {
@@ -104,7 +107,7 @@ func (e *editor) warnOfTravel(channel *scene.Channel, clip *scene.Clip, gap mgl6
 		}
 	}
 	if distance > farShare*e.size() {
-		e.warnf("clip %q ends with node %s %.3g m from where it starts, and ‹closeLoops› pulls it back within %.3g s; export the clip in place, or cut it where it comes back",
+		e.warnf("clip %q ends with node %s %.3g m from where it starts, and ‹closeLoops› pulls it back within %.3g s; take the travel out with ‹rootMotion›, or cut the clip where it comes back",
 			clip.Name, e.describe(channel.Node), distance, clip.Closing)
 	}
 }

@@ -14,7 +14,7 @@ const mergedName = "All"
 // for one property, those that change it win.
 func (e *editor) merge(picks []pick) ([]pick, error) {
 	all := picks[0]
-	all.Name, all.Channels = mergedName, nil
+	all.Name, all.Channels, all.Events = mergedName, nil, nil
 	type owner struct {
 		channel int
 		clip    string
@@ -43,7 +43,7 @@ func (e *editor) merge(picks []pick) ([]pick, error) {
 				owners[key], all.Channels[earlier.channel] = owner{earlier.channel, own}, channel
 			}
 		}
-		merged[p.source] = true
+		merged[p.source], all.Events = true, append(all.Events, p.Events...)
 	}
 	all.Duration = end - all.Start
 	return []pick{all}, nil

@@ -89,7 +89,10 @@ func noSuchClip(field, selector string, clips []scene.Clip) error {
 	if len(clips) > mostListed {
 		listed = append(listed, "and more that `vatbake inspect` lists")
 	}
-	subject := map[string]string{"clips": "no clip", "closeLoops": "‹closeLoops›: no baked clip"}[field]
+	subject := "no clip"
+	if field != "clips" {
+		subject = "‹" + field + "›: no baked clip"
+	}
 	if clipspec.Pattern(selector) != nil {
 		return refuse(field, "%s matches %q, in which case counts; there are %s", subject, selector, text.Join(listed))
 	}

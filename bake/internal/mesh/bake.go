@@ -86,7 +86,10 @@ func (b *Bake) Measure(_ context.Context, m *vat.Manifest) (run.Extent, error) {
 }
 
 // Tiles implements run.Mode.
-func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
+func (b *Bake) Tiles(m *vat.Manifest, write run.WriteFile) (tile.Source, error) {
+	if err := b.WriteTracks(m, write); err != nil {
+		return nil, err
+	}
 	return b.Poser.Tiles(m, b.Mode.Packer)
 }
 
@@ -198,5 +201,6 @@ func (o *Order) Draft(mode *Mode, position vat.Encoding, frameCounts []int) (*va
 		}
 		m.Parts = append(m.Parts, stored)
 	}
+	o.addGame(&m)
 	return draft.New(o.Name, settings, m)
 }

@@ -39,6 +39,9 @@ func newHierarchy(s *scene.Scene, entries []Entry) *hierarchy {
 	for _, entry := range entries {
 		include(entry.Node)
 	}
+	for _, socket := range s.Sockets {
+		include(socket.Node)
+	}
 	for _, part := range s.Parts {
 		if _, known := h.firstWeight[part.Node]; !known && len(part.Targets) > 0 {
 			h.firstWeight[part.Node] = uint32(len(h.weights))

@@ -40,6 +40,12 @@ func NewModel(s *scene.Scene) *Model {
 	return m
 }
 
+// OfNode returns a model whose palette is just one node's transform.
+func (m *Model) OfNode(node int) *Model {
+	entries := []Entry{{Node: node, InverseBind: &[16]float64{0: 1, 5: 1, 10: 1, 15: 1}}}
+	return &Model{Scene: m.Scene, Rest: m.Rest, Palette: &Palette{Entries: entries}, Clips: m.Clips, hierarchy: newHierarchy(m.Scene, entries)}
+}
+
 // FrameCounts returns the frames of each baked clip at a rate.
 func (m *Model) FrameCounts(fps vat.FrameRate) []int {
 	counts := make([]int, len(m.Clips))

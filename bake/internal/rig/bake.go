@@ -41,7 +41,10 @@ func (f *Fit) playbackMesh(*pose.Model, vat.Layout) (*scene.Pose, [][]float32) {
 }
 
 // Tiles implements run.Mode.
-func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
+func (b *Bake) Tiles(m *vat.Manifest, write run.WriteFile) (tile.Source, error) {
+	if err := b.WriteTracks(m, write); err != nil {
+		return nil, err
+	}
 	sources, _ := b.fit.sources()
 	return b.fit.rig.kernels.tiles(m, slices.Concat(b.fit.frames...), sources, b.fit.gauge)
 }

@@ -22,7 +22,7 @@ type joint struct {
 	// its edges, and half their half lengths.
 	pivot, half, hinge vec
 	axes               mgl64.Mat3
-	bare               bool // it has no vertices, and is there for crossfades
+	bare               bool // it has no vertices, and is there for crossfades or a socket
 }
 
 // skeleton is the joints that matter to a model's vertices.
@@ -36,7 +36,14 @@ type skeleton struct {
 	// rigid part are folded into its joint's space by a matrix.
 	jointOf []int
 	folds   map[int]affine // by entry
-	flat    bool           // it is too deep to keep its parents
+	sockets []socket
+	flat    bool // it is too deep to keep its parents
+}
+
+// socket is a node that has a joint to itself, whose box is round the node.
+type socket struct {
+	mover, joint int
+	offset       affine // from the node's space to the mesh's
 }
 
 func newSkeleton(model *pose.Model) (*skeleton, error) {
@@ -93,6 +100,12 @@ func (s *skeleton) shareJoints() map[int][]affine {
 			}
 		}
 	}
+	for _, named := range s.Scene.Sockets {
+		at := s.movers.mountOf(named.Node)
+		_, own := s.host(at.mover, nil)
+		undo, _ := inverse(own[0])
+		s.sockets, binds[at.mover] = append(s.sockets, socket{at.mover, len(binds[at.mover]), undo.Mul4(at.fixed)}), append(binds[at.mover], own[0])
+	}
 	return binds
 }
 
@@ -136,6 +149,10 @@ func (s *skeleton) order(binds map[int][]affine) {
 			}
 			s.joints = append(s.joints, added)
 		}
+	}
+	for i := range s.sockets {
+		s.sockets[i].joint += first[s.sockets[i].mover]
+		s.joints[s.sockets[i].joint].bare = true
 	}
 	for i, entry := range s.Palette.Entries {
 		if s.jointOf[i] >= 0 {
@@ -183,5 +200,9 @@ func (s *skeleton) measure() {
 		if joint.pivot, joint.half = vecAt(centre[:], 3, 0), extent.half(); !undone {
 			joint.hinge = joint.pivot
 		}
+	}
+	for _, socket := range s.sockets {
+		origin := floats(socket.offset.Col(3).Vec3())
+		s.joints[socket.joint].pivot = vecAt(origin[:], 3, 0)
 	}
 }

@@ -85,8 +85,13 @@ func (f *Fit) contents(model *pose.Model, s draft.Settings) (vat.Manifest, error
 	}
 	t.Rows = kernel.CeilDiv(texels, min(side, vat.HalfExactLimit))
 	t.Width, t.RowsPerPage = kernel.CeilDiv(texels, t.Rows), kernel.CeilDiv(t.Rows, kernel.CeilDiv(t.Rows, side))
+	var game vat.Game
+	for i, socket := range r.sockets {
+		named, m := model.Scene.Sockets[i], socket.offset
+		game.Sockets = append(game.Sockets, vat.Socket{Name: named.Name, Node: named.Node, Joint: &socket.joint, Offset: &[3][4]float64{m.Row(0), m.Row(1), m.Row(2)}})
+	}
 	return vat.Manifest{
-		Elements: len(sources), Lookup: model.Scene.FreeUVSets(1)[0], Rig: rig,
+		Game: game, Elements: len(sources), Lookup: model.Scene.FreeUVSets(1)[0], Rig: rig,
 		Textures: vat.Textures{Rig: &vat.Texture{Encoding: s.Position}, Table: &vat.Texture{Encoding: vat.F32}},
 	}, nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func (r *reader) clip(place string, doc *docAnimation) source.Clip {
-	clip := source.Clip{Place: place, Name: doc.Name}
+	clip := source.Clip{Place: place, Name: doc.Name, Events: r.events(place, doc.Extras)}
 	for i, from := range doc.Channels {
 		at := source.At(place+".channels", i)
 		sampler, keys := entry(r, at+".sampler", from.Sampler, "samplers", doc.Samplers)

@@ -81,6 +81,7 @@ type docAnimation struct {
 	Name     string
 	Channels []*docChannel
 	Samplers []*docSampler
+	Extras   json.RawMessage
 }
 
 type docChannel struct {

@@ -90,6 +90,13 @@ func UVName(set int) string { return "TEXCOORD_" + strconv.Itoa(set) }
 type Clip struct {
 	Place, Name string
 	Channels    []Channel
+	Events      []Event
+}
+
+// Event converts to scene.Event.
+type Event struct {
+	Name string
+	Time float64
 }
 
 // Channel is the keys of one property of one node.
