@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -25,13 +26,15 @@ func (n Node) Split() Node {
 
 // bindSkeleton returns the nodes as they were when the skins were bound. Files are often
 // saved in another pose.
-func (s *Scene) bindSkeleton() *retarget.Skeleton {
+func (l *loader) bindSkeleton(carrying map[int]bool) *retarget.Skeleton {
+	s := l.scene
 	skeleton := &retarget.Skeleton{Order: parentsFirst(s.Nodes)}
-	for _, node := range s.Nodes {
+	for i, node := range s.Nodes {
 		node = node.Split()
 		skeleton.Nodes = append(skeleton.Nodes, retarget.Node{
 			Name: node.Name, Parent: node.Parent, Translation: node.Translation, Rotation: quatOf(node.Rotation),
 			Scale: mgl64.Vec3{cmp.Or(node.Scale[0], 1), cmp.Or(node.Scale[1], 1), cmp.Or(node.Scale[2], 1)},
+			Draws: l.Nodes[i].Mesh != nil, Carries: carrying[i],
 		})
 	}
 	for _, skin := range s.Skins {
@@ -39,31 +42,61 @@ func (s *Scene) bindSkeleton() *retarget.Skeleton {
 		for j, node := range skin.Joints {
 			binds[node], skeleton.Nodes[node].Joint = skin.InverseBind[j], true
 		}
-		for _, index := range skin.Joints {
-			node := &skeleton.Nodes[index]
-			above, bound := binds[node.Parent]
-			local := above.Mul4(retarget.Inverse(binds[index]))
-			translation, rotation, scale := affineOf(local[:]).decompose()
-			// A pose turns joints. One that moves or mirrors them is no sign of their axes.
-			const slack = 0.05
-			if bound && translation.minus(vector(node.Translation)).length() < slack*node.Translation.Len() && slices.Min(scale[:]) > 0 && slices.Min(node.Scale[:]) > 0 {
-				if skeleton.Bound = true; math.Abs(quatOf(rotation).Dot(node.Rotation)) < 1-1e-8 {
-					node.Rotation = quatOf(rotation)
-				}
+		for _, index := range skeleton.Order {
+			own, isJoint := binds[index]
+			if above, bound := binds[s.Nodes[index].Parent]; isJoint && bound && bindTo(&skeleton.Nodes[index], above, own) {
+				skeleton.Bound = true
+			} else if isJoint && bound {
+				delete(binds, index)
 			}
-		}
-	}
-	for _, part := range s.Parts {
-		for i := 0; part.Skin >= 0 && i < len(part.Joints); i++ {
-			if part.Weights[i] > 0 {
-				skeleton.Nodes[s.Skins[part.Skin].Joints[part.Joints[i]]].Carries = true
-			}
-		}
-		if part.Skin < 0 {
-			skeleton.Nodes[part.Node].Carries = true
 		}
 	}
 	return skeleton
+}
+
+// bindTo puts a joint where its inverse bind matrix and its parent's say. It reports false
+// for matrices that say nothing, as exporters write for joints without vertices.
+func bindTo(node *retarget.Node, above, own mgl64.Mat4) bool {
+	const rounding, mostGrowth = 1e-4, 2
+	local := above.Mul4(retarget.Inverse(own))
+	translation, rotation, scale := affineOf(local[:]).decompose()
+	moved := translation.minus(vector(node.Translation)).length() > rounding*node.Translation.Len()
+	for axis, size := range scale {
+		if growth := size / node.Scale[axis]; !(growth > 1.0/mostGrowth && growth < mostGrowth) || size < 0 || moved && own == mgl64.Ident4() {
+			return false
+		}
+	}
+	if moved {
+		node.Translation = mgl64.Vec3(translation)
+	}
+	if math.Abs(quatOf(rotation).Dot(node.Rotation)) < 1-rounding*rounding {
+		node.Rotation = quatOf(rotation)
+	}
+	return true
+}
+
+// carriers marks the nodes that vertices follow. Those of meshes that are not baked count
+// too, unless they are broken, so that the choice of meshes does not change a motion.
+func (l *loader) carriers() map[int]bool {
+	s, carrying := l.scene, map[int]bool{}
+	parts := s.Parts
+	if len(l.options.Nodes)+len(l.options.ExcludeNodes) > 0 {
+		whole := &loader{input: l.input, options: Options{Scene: l.options.Scene}, scene: &Scene{Nodes: s.Nodes}, geometries: maps.Clone(l.geometries)}
+		warnings, allowance := slices.Clip(l.Warnings), l.Disk.Allowance
+		if whole.readParts(); l.Err == nil {
+			parts = whole.scene.Parts
+		}
+		l.Err, l.Warnings, l.Disk.Allowance = nil, warnings, allowance
+	}
+	for _, part := range parts {
+		for i := 0; part.Skin >= 0 && i < len(part.Joints); i++ {
+			if part.Weights[i] > 0 {
+				carrying[s.Skins[part.Skin].Joints[part.Joints[i]]] = true
+			}
+		}
+		carrying[part.Node] = carrying[part.Node] || part.Skin < 0
+	}
+	return carrying
 }
 
 // markMotion marks the nodes whose keys leave their translation or their scale.

@@ -44,6 +44,7 @@ type LentJoint struct {
 type borrowing struct {
 	*loader
 	model               *Scene
+	modelFile           *input
 	modelBind, fileBind *retarget.Skeleton
 	names               retarget.Names
 	given               map[int]int
@@ -51,11 +52,11 @@ type borrowing struct {
 	warned              bool
 }
 
-func (l *loader) borrow(lender *loader, given []*givenJoint) (clips []Clip) {
+func (l *loader) borrow(lender *loader, given []*givenJoint, carrying map[int]bool) (clips []Clip) {
 	if lender.Run(lender.readNodes, lender.linkParents, lender.orderNodes, lender.readSkins); lender.Err != nil {
 		return nil
 	}
-	b := &borrowing{loader: lender, model: l.scene, modelBind: l.scene.bindSkeleton(), fileBind: lender.scene.bindSkeleton()}
+	b := &borrowing{loader: lender, model: l.scene, modelFile: l.input, modelBind: l.bindSkeleton(carrying), fileBind: lender.bindSkeleton(nil)}
 	for _, clip := range lender.Clips {
 		for _, channel := range clip.Channels {
 			if channel.Skip == "" && lender.InRange(channel.Place+".node", "nodes", channel.Node, len(lender.Nodes)) && paths[channel.Path] <= Scale {
@@ -65,7 +66,7 @@ func (l *loader) borrow(lender *loader, given []*givenJoint) (clips []Clip) {
 	}
 	b.Run(func() { b.matchNodes(given) }, func() {
 		clips = (&clipReader{input: lender.input, nodes: lender.scene.Nodes, morphs: b.morphs}).readAll()
-	}, func() { b.checkMatches(clips) }, func() { b.reconcile(clips) })
+	}, func() { b.checkMatches(clips) }, b.checkRivals, func() { b.reconcile(clips) })
 	for i := 0; i < len(clips) && b.Err == nil; i++ {
 		b.move(&clips[i])
 	}
@@ -76,14 +77,6 @@ func (l *loader) borrow(lender *loader, given []*givenJoint) (clips []Clip) {
 		l.scene.Notes = append(l.scene.Notes, source.Printable(b.Path+": "+b.describe()))
 	}
 	return clips
-}
-
-// morphs returns how many morph weights the model has for a node of the file.
-func (b *borrowing) morphs(node int) int {
-	if target := b.names.Targets[node]; target >= 0 {
-		return len(b.model.Nodes[target].Weights)
-	}
-	return -1
 }
 
 func (b *borrowing) reconcile(clips []Clip) {
@@ -99,6 +92,8 @@ func (b *borrowing) reconcile(clips []Clip) {
 	})
 	if err != nil {
 		b.Failf("animations: %v; use clips made for this rig, pair the joint with another with ‹mapJoints› FROM=TO, or leave it still with ‹mapJoints› FROM=", err)
+	} else if b.fit != nil && b.fit.RollsAssumed {
+		b.Warnf("its joints have other axes than the model's, and it has no skin to tell its bind pose from the pose that it was saved in, so limbs may be rolled wrongly; export it with its skin, or saved in the model's bind pose")
 	}
 }
 
@@ -124,12 +119,12 @@ func (b *borrowing) move(clip *Clip) {
 	}
 	for _, channel := range own {
 		if target := b.names.Targets[channel.Node]; target >= 0 && (b.fit == nil || channel.Path > Scale) {
-			add(target, channel)
+			add(target, b.byTargetNames(channel))
 		}
 	}
 }
 
-// channelsOf returns what drives a joint. One without keys turns as it stands in the file.
+// channelsOf returns what drives a joint. One without keys stands as it does in the file.
 func (b *borrowing) channelsOf(joint *retarget.Joint, tracks clipTracks) (channels []Channel) {
 	fix := &Correction{Turn: arrayOf(joint.Turn), Axes: arrayOf(joint.Axes), Reach: joint.Reach, Size: joint.Size, Shift: joint.Shift}
 	for _, node := range joint.Above {
@@ -138,6 +133,8 @@ func (b *borrowing) channelsOf(joint *retarget.Joint, tracks clipTracks) (channe
 	same := mgl64.QuatIdent()
 	stands := joint.Turn.Mul(quatOf(b.scene.Nodes[joint.File].Split().Rotation)).Mul(joint.Axes)
 	atRest := math.Abs(stands.Dot(quatOf(b.model.Nodes[joint.Model].Split().Rotation))) > 1-1e-10
+	own, saved := mgl64.Vec3(b.model.Nodes[joint.Model].Split().Translation), mgl64.Vec3(b.scene.Nodes[joint.File].Split().Translation)
+	inPlace := joint.Travels || joint.Turn.Rotate(saved).Mul(joint.Reach).Add(joint.Shift).Sub(own).Len() <= 1e-3*own.Len()+1e-6
 	plain := [...]bool{
 		Translation: joint.Turn == same && joint.Reach == 1 && joint.Shift == mgl64.Vec3{},
 		Rotation:    joint.Turn == same && joint.Axes == same,
@@ -147,7 +144,7 @@ func (b *borrowing) channelsOf(joint *retarget.Joint, tracks clipTracks) (channe
 		if fix.Above != nil || !plain[path] {
 			channel.Correction = fix
 		}
-		if fix.Above != nil || tracks.has(joint.File, channel.Path) || channel.Path == Rotation && !atRest {
+		if fix.Above != nil || tracks.has(joint.File, channel.Path) || channel.Path == Rotation && !atRest || channel.Path == Translation && !inPlace {
 			channels = append(channels, channel)
 		}
 		if channel.Path == Scale && !b.warned && shears(&channel, joint.Axes) {

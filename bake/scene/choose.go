@@ -9,28 +9,25 @@ import (
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
-// chooseNodes returns the nodes whose meshes are baked, in index order.
-func (l *loader) chooseNodes() []int {
+// chooseNodes returns the nodes whose meshes are baked, in index order, and the hidden ones.
+func (l *loader) chooseNodes() (chosen, hidden []int) {
 	inScene, wanted, excluded := l.sceneRoots(), l.namedNodes("nodes", l.options.Nodes), l.namedNodes("excludeNodes", l.options.ExcludeNodes)
-	switched := l.switched()
 	for _, i := range parentsFirst(l.scene.Nodes) {
 		if parent := l.scene.Nodes[i].Parent; parent >= 0 {
 			inScene[i] = inScene[i] || inScene[parent]
 			wanted[i] = wanted[i] || wanted[parent]
 			excluded[i] = excluded[i] || excluded[parent]
 		}
-		if node := &l.Nodes[i]; node.HiddenBy != "" && !switched[i] && inScene[i] && !excluded[i] {
-			l.Warnf("%s: %s hides it, so its meshes are left out", node.Place, node.HiddenBy)
-			excluded[i] = true
+		if node := &l.Nodes[i]; node.HiddenBy != "" && !l.switched[i] && inScene[i] && !excluded[i] {
+			excluded[i], hidden = true, append(hidden, i)
 		}
 	}
-	var chosen []int
 	for i, node := range l.Nodes {
 		if node.Mesh != nil && inScene[i] && !excluded[i] && (wanted[i] || len(l.options.Nodes) == 0) {
 			chosen = append(chosen, i)
 		}
 	}
-	return chosen
+	return chosen, hidden
 }
 
 // sceneRoots marks the roots of the chosen scene; without scenes, every node.

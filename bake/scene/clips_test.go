@@ -93,7 +93,7 @@ func TestRefusesUselessLibraries(t *testing.T) {
 	library.Node(object{"name": "tail"})
 	wantRefusal(t, model, Options{Animations: []string{library.Save(t)}}, "animations: there are none")
 	library.Clip("wag", gltftest.Move(0, 1, 0, 0))
-	wantRefusal(t, model, Options{Animations: []string{library.Save(t)}}, `"tail" (translation)`)
+	wantRefusal(t, model, Options{Animations: []string{library.Save(t)}}, `found no node: "tail"`)
 	wantRefusal(t, library.Save(t), Options{}, "pass this file with ‹animations›")
 }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/internal/clipspec"
@@ -69,12 +70,14 @@ func stem(path string) string {
 // readLibraries adds the clips of other files, and returns them as their readers had them.
 func (l *loader) readLibraries(ctx context.Context) (originals []source.Clip) {
 	given, read := l.givenJoints(), map[library]bool{}
+	carriers := sync.OnceValue(l.carriers)
 	var named []int
 	for _, file := range l.libraries() {
 		if l.Err != nil || read[file] && file.name != "" {
 			continue
 		}
 		read[file] = true
+		carrying := carriers()
 		lender := &loader{input: readInput(l.Disk.Open(ctx, file.path, true)), scene: &Scene{}}
 		switch {
 		case len(lender.Clips) == 0 && lender.Err == nil && file.inFolder:
@@ -82,7 +85,7 @@ func (l *loader) readLibraries(ctx context.Context) (originals []source.Clip) {
 		case len(lender.Clips) == 0:
 			lender.Failf("animations: there are none; give ‹animations› a file with clips")
 		default:
-			clips, renamed := file.nameClip(lender.input, l.borrow(lender, given))
+			clips, renamed := file.nameClip(lender.input, l.borrow(lender, given, carrying))
 			if renamed {
 				named = append(named, len(l.scene.Clips))
 			}
@@ -114,7 +117,7 @@ func (l *loader) checkNames(chosen []int) {
 	for _, i := range chosen {
 		for other, clip := range l.scene.Clips {
 			if own := &l.scene.Clips[i]; other != i && clip.Name == own.Name {
-				l.Failf("‹animations› would name the clip of %s %s, and %s has a clip of that name too; rename the file, or name it with ‹animations› NAME=FILE",
+				l.Failf("‹animations› would name the clip of %s %s, and %s has a clip of that name too; give it another with ‹animations› NAME=FILE",
 					l.Disk.Inputs[own.Input].Path, source.Quote(own.Name), l.Disk.Inputs[clip.Input].Path)
 			}
 		}

@@ -14,6 +14,8 @@ type loader struct {
 	options    Options
 	scene      *Scene
 	geometries map[geometryKey]*Geometry
+	// switched has the nodes that some clip shows or hides.
+	switched map[int]bool
 }
 
 // Load reads a .gltf or .glb model and the files that it refers to. A fault in
@@ -30,8 +32,8 @@ func load(ctx context.Context, d *source.Disk, path string, opts Options) (*Scen
 	in := readInput(d.Open(ctx, path, false))
 	l := &loader{input: in, options: opts, scene: &Scene{looks: in.Looks}, geometries: map[geometryKey]*Geometry{}}
 	readClips := func() { l.readClips(ctx) }
-	l.Run(l.readNodes, l.linkParents, l.orderNodes, l.readSkins, l.readParts, l.checkSpare, l.recomputeNormals,
-		readClips, l.checkRestPose, l.readMaterials, l.markNodes, l.markParts, l.hideByScale)
+	l.Run(l.readNodes, l.linkParents, l.orderNodes, l.readSkins, l.findSwitched, l.readParts, readClips, l.addShownParts,
+		l.checkSpare, l.recomputeNormals, l.checkRestPose, l.readMaterials, l.markNodes, l.markParts, l.hideByScale)
 	if err := cmp.Or(l.Err, ctx.Err()); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,8 @@ func (l *loader) givenJoints() (given []*givenJoint) {
 			l.Failf("‹mapJoints› %s: write FROM=TO, with the joint of the clip's file first and the model's second", source.Quote(entry))
 		case len(l.options.Animations) == 0:
 			l.Failf("‹mapJoints› pairs the joints of another file with the model's; name that file with ‹animations›")
+		case to != "" && joint.to < 0 && findJoint(l.Nodes, joint.from) >= 0:
+			l.Failf("‹mapJoints› %s: the model has no one node called %s; its own joint comes second, so you may mean %s", source.Quote(entry), source.Quote(to), source.Quote(to+"="+joint.from))
 		case to != "" && joint.to < 0:
 			l.Failf("‹mapJoints› %s: the model has no one node called %s; `vatbake inspect` lists its joints", source.Quote(entry), source.Quote(to))
 		case slices.ContainsFunc(given, func(other *givenJoint) bool { return other.from == joint.from && other.to != joint.to }):
@@ -38,11 +40,11 @@ func (l *loader) givenJoints() (given []*givenJoint) {
 	return given
 }
 
-// findJoint returns the node of that name, or else the only one of that name but for
-// namespace, case and separators, or -1.
+// findJoint returns the node of that name, a joint before a mesh; or else that index; or
+// else the only one of that name but for namespace, case and separators; or -1.
 func findJoint(nodes []source.Node, name string) int {
-	if exact := slices.IndexFunc(nodes, func(node source.Node) bool { return node.Name == name }); exact >= 0 {
-		return exact
+	if exact := find(len(nodes), func(i int) string { return nodes[i].Name }, name); exact != nil {
+		return exact[max(slices.IndexFunc(exact, func(i int) bool { return nodes[i].Mesh == nil }), 0)]
 	}
 	found, loose := -1, retarget.Loose(name)
 	for i := range nodes {
@@ -64,7 +66,7 @@ func (l *loader) checkGiven(given []*givenJoint) {
 	}
 }
 
-// matchNodes pairs the nodes of a clip's file with the model's, and refuses a guess.
+// matchNodes pairs the nodes of a clip's file with the model's.
 func (b *borrowing) matchNodes(given []*givenJoint) {
 	pairs, claimed := map[int]int{}, map[int]int{}
 	for _, joint := range given {
@@ -78,19 +80,15 @@ func (b *borrowing) matchNodes(given []*givenJoint) {
 		pairs[node], claimed[joint.to], joint.used = joint.to, node, true
 	}
 	b.given, b.names = pairs, retarget.MatchNames(b.modelBind, b.fileBind, pairs)
+	if b.names.Repeated != nil {
+		b.Warnf("the model has several nodes named %s, which are matched in order", b.modelNames(b.names.Repeated))
+	}
+}
+
+func (b *borrowing) checkRivals() {
 	for _, node := range source.SortedKeys(b.names.Rivals) {
 		if b.fileBind.Nodes[node].Keyed {
 			b.Failf("joint %s is like the model's %s, and the match is not the only one; settle it with ‹mapJoints› FROM=TO", b.nameOf(node), b.modelNames(b.names.Rivals[node]))
-		}
-	}
-	copies := map[string]int{}
-	for _, node := range b.model.Nodes {
-		copies[node.Name]++
-	}
-	for _, node := range b.scene.Nodes {
-		if node.Name != "" && copies[node.Name] > 1 {
-			b.Warnf("the model has %d nodes named %s, which are matched in order", copies[node.Name], source.Quote(node.Name))
-			delete(copies, node.Name)
 		}
 	}
 }
@@ -130,7 +128,7 @@ func (b *borrowing) stillJoints() (still []int, joints int) {
 
 // checkMatches warns of keys that find no node, and refuses another rig altogether.
 func (b *borrowing) checkMatches(clips []Clip) {
-	var lost, idle []string
+	var lost, idle, described []string
 	keyed, paths := 0, map[int][]string{}
 	for _, clip := range b.Clips {
 		for _, channel := range clip.Channels {
@@ -147,12 +145,12 @@ func (b *borrowing) checkMatches(clips []Clip) {
 	}
 	for _, node := range source.SortedKeys(paths) {
 		_, given := b.given[node]
-		switch name := b.nameOf(node) + " (" + strings.Join(paths[node], ", ") + ")"; {
+		switch name := b.nameOf(node); {
 		case b.names.Targets[node] >= 0:
 			keyed++
 		case given:
 		case moving[node] || slices.Contains(paths[node], "weights"):
-			lost = append(lost, name)
+			lost, described = append(lost, name), append(described, name+" ("+strings.Join(paths[node], ", ")+")")
 		default: // exporters key the ends of limbs too
 			idle = append(idle, name)
 		}
@@ -163,7 +161,7 @@ func (b *borrowing) checkMatches(clips []Clip) {
 	} else if len(lost) > keyed && 2*len(still) > joints {
 		b.Failf("animations: only %d of its %d animated nodes match the model's, and these found none: %s; %s", keyed, keyed+len(lost), source.ListNames(lost), remedy)
 	}
-	for group := range slices.Chunk(lost, source.MostListed) {
+	for group := range slices.Chunk(described, source.MostListed) {
 		b.Warnf("these channels found no node of that name in the model, which ‹mapJoints› can settle: %s", source.ListNames(group))
 	}
 }

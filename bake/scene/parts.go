@@ -4,7 +4,7 @@ import "github.com/vatbake/vatbake/bake/scene/internal/source"
 
 // readParts makes a part for each primitive of each instance of each chosen node.
 func (l *loader) readParts() {
-	nodes := l.chooseNodes()
+	nodes, _ := l.chooseNodes()
 	l.checkTotals(nodes)
 	for i := 0; i < len(nodes) && l.Err == nil; i++ {
 		l.addParts(nodes[i])

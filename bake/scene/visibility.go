@@ -10,36 +10,57 @@ import (
 // visibility is the path of keys that show and hide a node. Load turns them into scales.
 const visibility = Weights + 1
 
-// switched reports whether a clip of the model shows or hides each node.
-func (l *loader) switched() map[int]bool {
-	nodes := map[int]bool{}
+func (l *loader) findSwitched() {
+	l.switched = map[int]bool{}
 	for _, clip := range l.Clips {
 		for _, channel := range clip.Channels {
-			nodes[channel.Node] = nodes[channel.Node] || channel.Skip == "" && paths[channel.Path] == visibility
+			if channel.Skip == "" && paths[channel.Path] == visibility {
+				l.switched[channel.Node] = true
+			}
 		}
 	}
-	return nodes
+}
+
+// addShownParts chooses the parts again if a borrowed clip switches a hidden node, and then
+// warns of those that stay hidden.
+func (l *loader) addShownParts() {
+	more := false
+	for _, clip := range l.scene.Clips {
+		for _, channel := range clip.Channels {
+			if channel.Path == visibility && !l.switched[channel.Node] {
+				l.switched[channel.Node], more = true, more || l.Nodes[channel.Node].HiddenBy != ""
+			}
+		}
+	}
+	if more {
+		l.scene.Parts = nil
+		l.readParts()
+	}
+	_, hidden := l.chooseNodes()
+	for _, node := range hidden {
+		l.Warnf("%s %s: %s hides it and no clip shows it, so its meshes are left out", l.Nodes[node].Place, source.Quote(l.Nodes[node].Name), l.Nodes[node].HiddenBy)
+	}
 }
 
 // hideByScale gives each node whose meshes may be hidden a scale of its own for that. It
 // must reach those meshes alone, since hiding a joint leaves the skin as it is.
 func (l *loader) hideByScale() {
-	s, switches, switched := l.scene, make([]map[int]Channel, len(l.scene.Clips)), map[int]bool{}
+	s, switches := l.scene, make([]map[int]Channel, len(l.scene.Clips))
 	for i := range s.Clips {
 		switches[i] = map[int]Channel{}
 		s.Clips[i].Channels = slices.DeleteFunc(s.Clips[i].Channels, func(c Channel) bool {
 			if c.Path == visibility {
-				switches[i][c.Node], switched[c.Node] = c, true
+				switches[i][c.Node] = c
 			}
 			return c.Path == visibility
 		})
 	}
 	hiders, above := map[int]int{}, map[int][]int{} // by the node that is scaled, and by the one that draws
 	skins := map[int]int{}
-	for i := 0; i < len(s.Parts) && len(switched) > 0; i++ {
+	for i := 0; i < len(s.Parts) && len(l.switched) > 0; i++ {
 		part := &s.Parts[i]
 		for node, known := part.Node, above[part.Node] != nil; node >= 0 && !known; node = s.Nodes[node].Parent {
-			if switched[node] {
+			if l.switched[node] {
 				above[part.Node] = append(above[part.Node], node)
 			}
 		}

@@ -91,7 +91,11 @@ func ParseLoop(text string, exists func(clip string) bool) (clip string, seconds
 	if at < 0 || exists(text) {
 		return text, 0, nil
 	}
-	seconds, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimSpace(text[at+1:]), "s"), 64)
+	number, milli := strings.CutSuffix(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text[at+1:])), "s"), "m")
+	seconds, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if milli {
+		seconds /= 1000
+	}
 	if err != nil || !(seconds > 0) || math.IsInf(seconds, 0) {
 		return "", 0, errors.New("the length of the blend must be seconds above 0, as in Walk=0.2")
 	}

@@ -69,6 +69,7 @@ func TestBorrowedClipsPlayAsThreePlaysTheirOwnFile(t *testing.T) {
 		"other axes":                  {model: figure{axes: anyAxes(1)}, file: figure{axes: anyAxes(2), cubic: true}, says: "the axes of 16 joints"},
 		"other axes without a skin":   {file: figure{axes: anyAxes(3), noSkin: true}},
 		"other axes, saved in a pose": {model: figure{posed: true}, file: figure{axes: anyAxes(4), posed: true}},
+		"saved with a joint moved":    {file: figure{axes: anyAxes(4), posed: true, reaches: true}},
 		"other rolls":                 {file: figure{axes: rolled, noSkin: true}, says: "the axes of 4 joints"},
 		"a pose without a skin":       {model: figure{axes: anyAxes(5)}, file: figure{axes: anyAxes(5), posed: true, noSkin: true}},
 		"an A-pose":                   {model: figure{lowered: 45}, file: figure{stillHead: true}},
@@ -159,4 +160,39 @@ func TestJointsAreMappedByHand(t *testing.T) {
 	if worst := bakeModel(t, model, options).farthestFrom(want, mgl64.Ident4()); worst > 1e-5 {
 		t.Errorf("it is %g m off", worst)
 	}
+}
+
+func TestTheChoiceOfMeshesLeavesABorrowedMotionAlone(t *testing.T) {
+	f := figure{posed: true, still: true}.file()
+	sword := f.Draw(object{"name": "Sword"}, f.Triangle(nil))
+	f.Get("nodes").([]any)[limbIndex("LeftHand")].(object)["children"] = []int{sword}
+	options := vat.Options{Animations: []string{figure{legs: 1.4, axes: anyAxes(1)}.file().Save(t)}, FPS: 2, Position: vat.F32}
+	whole := bakeModel(t, f.Save(t), options)
+	options.Nodes = []string{"Sword"}
+	bakeModel(t, f.Save(t), options).wantPositions(0, 1, whole.vertex(1, 1, 0).position, whole.vertex(1, 1, 1).position)
+}
+
+func TestAGuessAtRollsDrawsAWarning(t *testing.T) {
+	bakeModel(t, figure{}.file().Save(t), vat.Options{Animations: []string{figure{axes: anyAxes(1), posed: true, noSkin: true}.file().Save(t)}}).wantWarning("export it with its skin")
+}
+
+func TestBorrowedMorphsGoByNameAndBorrowedClipsShowNodes(t *testing.T) {
+	face := func(names ...string) *gltftest.File {
+		f := gltftest.New()
+		triangle := f.Triangle(nil)
+		triangle["targets"] = []object{{"POSITION": f.Same("VEC3", 1, 0, 0)}, {"POSITION": f.Same("VEC3", 0, 1, 0)}}
+		f.Draw(object{"name": "Face"}, triangle)
+		f.Draw(object{"name": "Tear", "extensions": object{"KHR_node_visibility": object{"visible": false}}}, f.Triangle(nil))
+		f.Set("meshes/0/extras", object{"targetNames": names})
+		return f
+	}
+	file := face("Sad", "Smug")
+	file.Clip("", scalars("STEP", []float32{0, 1}, 0, 1), scalars("", []float32{0, 1}, 0, 0, 0.5, 1))
+	point(file, 0, visible(1))
+	play(t, face("Angry", "Sad"), vat.Options{Animations: []string{file.Save(t)}, FPS: 1}, func(p *player) {
+		p.wantShifted(0, 1, vec{0, 0.5})
+		p.wantPositions(1, 0, vec{}, vec{}, vec{})
+		p.wantShifted(1, 1, vec{})
+		p.wantWarning(`lacks the morph targets "Smug"`)
+	})
 }

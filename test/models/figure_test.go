@@ -36,10 +36,10 @@ type figure struct {
 	above       mgl64.Mat4
 	compensated bool
 	// Arms are bound lowered by so many degrees. A posed figure is saved at its first keys.
-	lowered           float64
-	posed, noSkin     bool
-	noRoot, stillHead bool // noRoot leaves the root's motion to the clip's file
-	cubic, still      bool
+	lowered               float64
+	posed, noSkin         bool
+	noRoot, stillHead     bool // noRoot leaves the root's motion to the clip's file
+	cubic, still, reaches bool
 }
 
 func randomTurn(r *rand.Rand, most float64) mgl64.Quat {
@@ -86,6 +86,9 @@ func (g figure) pose(l limb, key int) (mgl64.Vec3, mgl64.Quat) {
 		offset, turn = mgl64.Vec3{0, 0, 0.4 * float64(key)}.Mul(cmp.Or(g.legs, 1)), mgl64.QuatRotate(0.3*float64(key), mgl64.Vec3{0, 1, 0})
 	} else if key >= 0 && l.name == "Hips" {
 		offset = offset.Add(mgl64.Vec3{0.1, -0.05, 0.2}.Mul(float64(key+1) * cmp.Or(g.legs, 1)))
+	}
+	if key >= 0 && l.name == "LeftHand" && g.reaches {
+		offset = offset.Mul(1.5 + 0.1*float64(key))
 	}
 	back := g.axesOf(l.parent).Conjugate()
 	offset, turn = back.Rotate(offset.Mul(cmp.Or(g.unit, 1))), back.Mul(turn).Mul(g.axesOf(l.name))
@@ -166,7 +169,7 @@ func (g figure) keys(l limb, node int) []channel {
 	switch {
 	case l.name == "Head" && g.stillHead:
 		return nil
-	case l.name == "Root" || l.name == "Hips":
+	case l.name == "Root" || l.name == "Hips" || g.reaches:
 		return []channel{moves, turns}
 	}
 	return []channel{turns}

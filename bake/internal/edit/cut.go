@@ -3,6 +3,7 @@ package edit
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/vatbake/vatbake/bake/scene"
@@ -42,11 +43,18 @@ func (e *editor) cut(p pick) (scene.Clip, error) {
 	return clip, nil
 }
 
-// warnOfRate is for frames that are counted at a rate at which nobody animates.
+// warnOfRate is for frames that are counted at a rate at which few animate, or which the
+// file's other clips do not have.
 func (e *editor) warnOfRate(field, typed string, clip *scene.Clip) {
-	const slowest, ntsc = 20, 0.002
-	if rate := clip.KeyRate; rate < slowest || math.Abs(rate/math.Round(rate)-1) > ntsc {
-		e.warnf("‹%s› %q counts frames at %.4g a second, which is all that the clip's keys tell; if it was animated at another rate, use seconds", field, typed, rate)
+	isUsual := func(rate float64) bool {
+		const slowest, fastest, ntsc = 20, 60, 0.002
+		return rate >= slowest && rate <= fastest && math.Abs(rate/math.Round(rate)-1) < ntsc
+	}
+	differs := func(other scene.Clip) bool {
+		return other.Input == clip.Input && isUsual(other.KeyRate) && math.Round(other.KeyRate) != math.Round(clip.KeyRate)
+	}
+	if !isUsual(clip.KeyRate) || slices.ContainsFunc(e.source.Clips, differs) {
+		e.warnf("‹%s› %q counts frames at %.4g a second, which is all that the clip's keys tell; if it was animated at another rate, use seconds", field, typed, clip.KeyRate)
 	}
 }
 

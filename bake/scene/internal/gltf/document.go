@@ -55,6 +55,7 @@ type docMesh struct {
 	Name       any // only messages use it, so a wrong type does no harm
 	Primitives []*docPrimitive
 	Weights    []number
+	Extras     json.RawMessage
 }
 
 type docPrimitive struct {

@@ -3,6 +3,7 @@
 package gltf
 
 import (
+	"encoding/json"
 	"sync"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
@@ -97,6 +98,10 @@ func (r *reader) skin(place string, doc *docSkin) source.Skin {
 func (r *reader) mesh(place string, doc *docMesh) source.Mesh {
 	mesh := source.Mesh{Place: place, Weights: plain[float64](doc.Weights)}
 	mesh.Name, _ = doc.Name.(string)
+	var extras struct{ TargetNames []string }
+	if json.Unmarshal(doc.Extras, &extras) == nil { // extras are anyone's
+		mesh.TargetNames = extras.TargetNames
+	}
 	for _, primitive := range doc.Primitives {
 		mesh.Targets = max(mesh.Targets, len(primitive.Targets))
 	}

@@ -81,6 +81,7 @@ func (p *pairing) findAxes() error {
 	if !p.file.Bound && p.OtherAxes == 0 {
 		return nil
 	}
+	p.RollsAssumed = !p.file.Bound && p.worstPose > 2*degree
 	for _, j := range ends {
 		_ = p.turnAxes(j, explained) // only bones can fail
 	}

@@ -27,8 +27,8 @@ type Joint struct {
 
 	bones []*Joint
 	used  bool // vertices follow it, or something under it
-	// travels is set from the top down to the hips, whose places are not lengths of bones.
-	travels bool
+	// Travels is set from the top down to the hips, whose places are not lengths of bones.
+	Travels bool
 	aligned quat // takes its bind pose in the file to that in the model, in the world
 }
 
@@ -45,6 +45,8 @@ type Result struct {
 	// These tell what differs between the skeletons.
 	OtherProportions, OtherPlacement bool
 	OtherAxes                        int // joints
+	// RollsAssumed is set if those had to be told from a file that was saved in a pose.
+	RollsAssumed bool
 }
 
 // pairing is the work of Reconcile.
@@ -156,18 +158,18 @@ func (p *pairing) findBones() {
 	}
 	for _, j := range p.Joints {
 		above := j.Parent
-		j.travels = above == nil || above.travels && !p.model.Nodes[above.Model].Carries && children[above] == 1 && j.used && (children[j] > 0 || p.file.Nodes[j.File].Slides)
+		j.Travels = above == nil || above.Travels && !p.model.Nodes[above.Model].Carries && children[above] == 1 && j.used && (children[j] > 0 || p.file.Nodes[j.File].Slides)
 	}
 	lengths := map[*Joint]float64{} // from the hips
 	for _, j := range p.Joints {
-		if !j.travels && j.used {
+		if !j.Travels && j.used {
 			own, _ := p.lengths(j)
 			lengths[j] = lengths[j.Parent] + own
 			p.size = max(p.size, lengths[j])
 		}
 	}
 	for _, j := range p.Joints {
-		if j.travels || !j.used || p.file.Nodes[j.File].Slides {
+		if j.Travels || !j.used || p.file.Nodes[j.File].Slides {
 			continue
 		}
 		if own, other := p.lengths(j); own > shortest*p.size && other > 0 {
@@ -175,7 +177,7 @@ func (p *pairing) findBones() {
 		}
 	}
 	if len(p.bones) > 0 {
-		for p.Hips = p.bones[0]; !p.Hips.travels; {
+		for p.Hips = p.bones[0]; !p.Hips.Travels; {
 			p.Hips = p.Hips.Parent
 		}
 	}
@@ -204,7 +206,7 @@ func (p *pairing) bridge(j *Joint) error {
 	across, own, other := p.placement, &p.model.Nodes[j.Model], &p.file.Nodes[j.File]
 	if above := j.Parent; above != nil {
 		across = similarity{turn: above.Axes.Conjugate(), size: p.Units * sizeOf(p.file.world[above.File]) / sizeOf(p.model.world[above.Model])}
-		if j.travels {
+		if j.Travels {
 			across.size *= p.Travel / p.Units
 		}
 	}
@@ -228,7 +230,7 @@ func (p *pairing) bridge(j *Joint) error {
 	const noise, mostLift = 1e-5, 0.2 // of the skeleton's size
 	size := p.size * sizeOf(own.local()) / sizeOf(p.model.world[j.Model])
 	gap := own.Translation.Sub(bound)
-	keepsLength := !j.travels && (!other.Slides || p.OtherProportions)
+	keepsLength := !j.Travels && (!other.Slides || p.OtherProportions)
 	standsOnItsFeet := j == p.Hips && p.OtherProportions && p.meanPose < samePose && gap.Len() < mostLift*size
 	if keepsLength || standsOnItsFeet {
 		j.Shift = j.Shift.Add(gap)

@@ -13,12 +13,14 @@ type Names struct {
 	Targets []int
 	// Loosely marks those that pair only past a prefix, case or separators.
 	Loosely []bool
+	// Repeated has the first of the model's nodes for each name that paired by order.
+	Repeated []int
 	// Rivals has the model's candidates for each node that could not be paired for that reason.
 	Rivals map[int][]int
 }
 
 // MatchNames pairs nodes by the given pairs, then by exact names, and then by loose ones.
-// Nodes that share an exact name pair up in order, from the top down.
+// Nodes that share an exact name pair up in order, from the top down, and meshes with meshes.
 func MatchNames(ofModel, ofFile *Skeleton, given map[int]int) Names {
 	model, file := ofModel.Nodes, ofFile.Nodes
 	m := Names{Targets: make([]int, len(file)), Loosely: make([]bool, len(file))}
@@ -26,18 +28,29 @@ func MatchNames(ofModel, ofFile *Skeleton, given map[int]int) Names {
 	for _, target := range given {
 		taken[target] = true
 	}
-	byName, seen := map[string][]int{}, map[string]int{}
+	type identity struct {
+		name  string
+		draws bool
+	}
+	byName, seen := map[identity][]int{}, map[identity]int{}
 	for _, i := range ofModel.topDown() {
-		if name := model[i].Name; name != "" && !taken[i] {
-			byName[name] = append(byName[name], i)
+		if key := (identity{model[i].Name, model[i].Draws}); key.name != "" && !taken[i] {
+			byName[key] = append(byName[key], i)
 		}
 	}
 	for _, i := range ofFile.topDown() {
-		node := &file[i]
+		// A file of clips may have lost its meshes, and then keeps their nodes without keys.
+		key := identity{file[i].Name, file[i].Draws || !file[i].Keyed && !file[i].Joint}
+		if byName[key] == nil {
+			key.draws = !key.draws
+		}
 		target, isGiven := given[i]
-		if candidates := byName[node.Name]; !isGiven && len(candidates) > 0 {
-			target = candidates[min(seen[node.Name], len(candidates)-1)]
-			seen[node.Name]++
+		if candidates := byName[key]; !isGiven && len(candidates) > 0 {
+			target = candidates[min(seen[key], len(candidates)-1)]
+			seen[key]++
+			if len(candidates) > 1 && seen[key] == 1 {
+				m.Repeated = append(m.Repeated, target)
+			}
 		} else if !isGiven {
 			target = -1
 		}

@@ -60,7 +60,7 @@ func (p *pairing) compareLengths() {
 	leg := p.bones
 	if p.model.place(foot.Model).Y() < p.model.place(p.Hips.Model).Y()-leastLeg*p.size {
 		// The first bone crosses the pelvis, and adds nothing to a stride.
-		for leg = []*Joint{foot}; !foot.Parent.travels && !foot.Parent.Parent.travels; {
+		for leg = []*Joint{foot}; !foot.Parent.Travels && !foot.Parent.Parent.Travels; {
 			foot = foot.Parent
 			leg = append(leg, foot)
 		}

@@ -20,8 +20,8 @@ type Node struct {
 	Parent             int
 	Translation, Scale vec
 	Rotation           quat
-	// Joint is set for those of a skin, and Carries where vertices follow the node itself.
-	Joint, Carries bool
+	// Joint is set for those of a skin, Carries where vertices follow the node itself, and Draws for a mesh.
+	Joint, Carries, Draws bool
 	// Some clip has keys for a Keyed node. They take one that Slides or Swells away from
 	// its translation or its scale.
 	Keyed, Slides, Swells bool

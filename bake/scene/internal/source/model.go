@@ -50,6 +50,7 @@ type Mesh struct {
 	Place, Name string
 	Targets     int                // morph targets of each primitive that has any
 	Weights     []float64          // nil for zeros
+	TargetNames []string           // may be nil
 	Primitives  func() []Primitive // called for each use, so it should keep its result
 }
 
