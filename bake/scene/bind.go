@@ -34,7 +34,7 @@ func (l *loader) bindSkeleton(carrying map[int]bool) *retarget.Skeleton {
 		skeleton.Nodes = append(skeleton.Nodes, retarget.Node{
 			Name: node.Name, Parent: node.Parent, Translation: node.Translation, Rotation: quatOf(node.Rotation),
 			Scale: mgl64.Vec3{cmp.Or(node.Scale[0], 1), cmp.Or(node.Scale[1], 1), cmp.Or(node.Scale[2], 1)},
-			Draws: l.Nodes[i].Mesh != nil, Carries: carrying[i],
+			Draws: l.Nodes[i].Mesh != nil, Carries: carrying[i], Saved: s.Nodes[i].restTransform().matrix(),
 		})
 	}
 	for _, skin := range s.Skins {

@@ -11,7 +11,10 @@ import (
 )
 
 // How many numbers of the tracks one frame of a socket takes, and one key of root motion.
-const SocketNumbers, RootMotionNumbers = 12, 4
+const (
+	SocketNumbers     = 12
+	RootMotionNumbers = 4
+)
 
 // trackNumbers returns how many numbers the manifest points at.
 func (m *Manifest) trackNumbers() (end int) {

@@ -81,7 +81,6 @@ func (p *pairing) findAxes() error {
 	if !p.file.Bound && p.OtherAxes == 0 {
 		return nil
 	}
-	p.RollsAssumed = !p.file.Bound && p.worstPose > 2*degree
 	for _, j := range ends {
 		_ = p.turnAxes(j, explained) // only bones can fail
 	}
@@ -124,4 +123,16 @@ func (p *pairing) turnAxes(j *Joint, explained float64) error {
 	}
 	j.aligned = own.Mul(other.Mul(j.Axes).Conjugate())
 	return nil
+}
+
+// savedAtAStart reports whether the file's joints stand as at the start of one of its clips.
+func (p *pairing) savedAtAStart(starts func(node int) []matrix) bool {
+	alike := slices.Repeat([]bool{true}, len(starts(p.Hips.File)))
+	for _, j := range p.bones {
+		for clip, start := range starts(j.File) {
+			pose, _ := similarityOf(start) // a squashed start is still near enough
+			alike[clip] = alike[clip] && angleApart(pose.turn, p.file.turns[j.File]) < degree
+		}
+	}
+	return slices.Contains(alike, true)
 }

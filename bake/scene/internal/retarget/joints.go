@@ -86,6 +86,7 @@ func Reconcile(model, file *Skeleton, targets []int, starts func(node int) []mgl
 	if err := p.findAxes(); err != nil {
 		return nil, err
 	}
+	p.RollsAssumed = p.OtherAxes > 0 && !file.Bound && (p.worstPose > 2*degree || p.savedAtAStart(starts))
 	p.place(starts(p.Hips.File))
 	for _, j := range p.Joints {
 		if err := p.bridge(j); err != nil {
@@ -211,8 +212,8 @@ func (p *pairing) bridge(j *Joint) error {
 		}
 	}
 	inModel, inFile := p.passed(j)
-	still, folded := p.file.product(inFile), Inverse(p.model.product(inModel)).Mul4(across.matrix())
-	bound := mgl64.TransformCoordinate(other.Translation, folded.Mul4(still))
+	still, folded := p.file.savedProduct(inFile), Inverse(p.model.savedProduct(inModel)).Mul4(across.matrix())
+	bound := mgl64.TransformCoordinate(other.Translation, Inverse(p.model.product(inModel)).Mul4(across.matrix()).Mul4(p.file.product(inFile)))
 	j.Size = math.Cbrt(math.Abs(own.Scale[0] * own.Scale[1] * own.Scale[2] / (other.Scale[0] * other.Scale[1] * other.Scale[2])))
 	if other.Swells && math.Abs(math.Log2(j.Size)) < 1 { // it was saved in a pose
 		j.Size = 1

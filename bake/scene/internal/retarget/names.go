@@ -38,9 +38,13 @@ func MatchNames(ofModel, ofFile *Skeleton, given map[int]int) Names {
 			byName[key] = append(byName[key], i)
 		}
 	}
+	hasChildren := map[int]bool{}
+	for _, node := range file {
+		hasChildren[node.Parent] = true
+	}
 	for _, i := range ofFile.topDown() {
 		// A file of clips may have lost its meshes, and then keeps their nodes without keys.
-		key := identity{file[i].Name, file[i].Draws || !file[i].Keyed && !file[i].Joint}
+		key := identity{file[i].Name, file[i].Draws || !file[i].Keyed && !file[i].Joint && !hasChildren[i]}
 		if byName[key] == nil {
 			key.draws = !key.draws
 		}

@@ -25,6 +25,7 @@ func (p *pairing) findAbove() bool {
 		for _, i := range nodes {
 			if node := &skeleton.Nodes[i]; !node.Keyed {
 				node.Translation, node.Rotation, node.Scale = vec{}, mgl64.QuatIdent(), vec{1, 1, 1}
+				node.Saved = node.local()
 			}
 		}
 		skeleton.pose()

@@ -20,6 +20,7 @@ type Node struct {
 	Parent             int
 	Translation, Scale vec
 	Rotation           quat
+	Saved              matrix // its transform in the file, which it keeps while nothing drives it
 	// Joint is set for those of a skin, Carries where vertices follow the node itself, and Draws for a mesh.
 	Joint, Carries, Draws bool
 	// Some clip has keys for a Keyed node. They take one that Slides or Swells away from
@@ -64,6 +65,14 @@ func (s *Skeleton) product(nodes []int) matrix {
 	product := mgl64.Ident4()
 	for _, node := range nodes {
 		product = product.Mul4(s.Nodes[node].local())
+	}
+	return product
+}
+
+func (s *Skeleton) savedProduct(nodes []int) matrix {
+	product := mgl64.Ident4()
+	for _, node := range nodes {
+		product = product.Mul4(s.Nodes[node].Saved)
 	}
 	return product
 }
