@@ -115,7 +115,9 @@ func (r *clipReader) readClip(index int) Clip {
 	for _, reason := range source.SortedKeys(skipped) {
 		r.Warnf("%s: %d of its channels are skipped: %s", original.Place, skipped[reason], reason)
 	}
-	clip.setTiming(timelines)
+	if clip.setTiming(timelines); clip.Duration > 0 && original.Rate > 0 {
+		clip.KeyRate = original.Rate
+	}
 	return clip
 }
 

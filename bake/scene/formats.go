@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/fbx"
 	"github.com/vatbake/vatbake/bake/scene/internal/gltf"
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/internal/schema"
@@ -22,6 +23,7 @@ type format struct {
 // formats is the table of input formats. The first also takes any other name.
 var formats = []format{
 	{[]string{".gltf", ".glb", ".vrm"}, gltf.Read, gltf.URIs},
+	{[]string{".fbx"}, fbx.Read, fbx.URIs},
 }
 
 func init() {

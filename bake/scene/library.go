@@ -17,6 +17,7 @@ func (l *loader) readLibrary(library *input) []Clip {
 	if library.Err != nil {
 		return nil
 	}
+	l.adoptHelpers(library)
 	r := &clipReader{input: library, nodes: l.scene.Nodes, unmatched: map[int][]string{}}
 	r.matchNodes()
 	clips := r.readAll()

@@ -7,8 +7,6 @@
 package scene
 
 import (
-	"math"
-
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
@@ -164,10 +162,7 @@ func (s *Scene) Vertices() int {
 // StepSlack returns how many seconds early a Step key applies at the given
 // time. Exporters round key times to float32 or to five decimals, which would
 // otherwise delay a key that was authored on a frame by that whole frame.
-func StepSlack(time float64) float64 {
-	const fiveDecimals, fourFloat32Steps = 1e-5, 0x1p-21
-	return fiveDecimals + fourFloat32Steps*math.Abs(time)
-}
+func StepSlack(time float64) float64 { return source.StepSlack(time) }
 
 // Limits on a model, far above real use. Load checks each before it allocates
 // what the number describes.
@@ -176,11 +171,11 @@ const (
 	MaxIndices    = 1 << 28 // in all parts, as lists
 	MaxParts      = 1 << 20 // primitives times the nodes and instances that draw them
 	MaxNodes      = 1 << 20
-	MaxDepth      = 4096    // nodes from a root to a leaf
-	MaxJoints     = 1 << 16 // in one skin: what JOINTS_0 can address
-	MaxInfluences = 64      // joints on one vertex
-	MaxTargets    = 4096    // morph targets of one mesh
-	MaxKeys       = 1 << 24 // in one channel
+	MaxDepth      = 4096                 // nodes from a root to a leaf
+	MaxJoints     = 1 << 16              // in one skin: what JOINTS_0 can address
+	MaxInfluences = source.MaxInfluences // joints on one vertex
+	MaxTargets    = 4096                 // morph targets of one mesh
+	MaxKeys       = 1 << 24              // in one channel
 	MaxUVSets     = 32
 	MaxFileBytes  = source.MaxFileBytes // 4 GiB less a byte: what a GLB header can state
 )

@@ -35,8 +35,8 @@ const (
 
 // otherFormats names the files that are mistaken for glTF, by how they begin.
 var otherFormats = []struct{ prefix, message string }{
-	{"Kaydara FBX Binary", "this is an FBX file, not glTF; convert it with Blender or FBX2glTF"},
-	{"; FBX", "this is a text FBX file, not glTF; convert it with FBX2glTF"},
+	{"Kaydara FBX Binary", "this is an FBX file, not glTF; give it the extension .fbx"},
+	{"; FBX", "this is a text FBX file, not glTF; give it the extension .fbx"},
 	{source.LFSPrefix, source.LFSMessage},
 	{"BLENDER", "this is a Blender file, not glTF; export it with File > Export > glTF 2.0"},
 	{"PK\x03\x04", "this is a ZIP archive, not glTF; unpack it and name the .gltf or .glb inside"},

@@ -45,6 +45,8 @@ type Disk struct {
 	Contents  map[string][]byte // by real path, so that no file is held twice
 	Inputs    []Input
 	Allowance int // numbers that may still be decoded
+
+	folders map[string]map[string]string // what list has read
 }
 
 var (
@@ -56,7 +58,7 @@ var (
 
 // NewDisk reads nothing outside the root, unless that is empty.
 func NewDisk(root string) (*Disk, error) {
-	d := &Disk{Contents: map[string][]byte{}, Allowance: baseAllowance}
+	d := &Disk{Contents: map[string][]byte{}, Allowance: baseAllowance, folders: map[string]map[string]string{}}
 	if root == "" {
 		return d, nil
 	}

@@ -7,7 +7,13 @@
 // it, so that a fault in what is not baked does no harm.
 package source
 
-import "strconv"
+import (
+	"math"
+	"strconv"
+)
+
+// MaxInfluences is scene.MaxInfluences.
+const MaxInfluences = 64
 
 // Model is what a file holds. Indices refer to its own lists.
 type Model struct {
@@ -36,6 +42,9 @@ type Node struct {
 
 	HiddenBy  string      // the feature that hides it, or empty
 	Instances *Attributes // TRANSLATION, ROTATION and SCALE of each copy; nil for one
+	// Helper marks a node that the reader put above its only child, for a transform
+	// that one node cannot hold. A model may lack it.
+	Helper bool
 }
 
 // Skin lists the nodes that JOINTS_n refer to.
@@ -90,6 +99,13 @@ func UVName(set int) string { return "TEXCOORD_" + strconv.Itoa(set) }
 type Clip struct {
 	Place, Name string
 	Channels    []Channel
+	Rate        float64 // the file's frames a second, or 0 if it states none
+}
+
+// StepSlack is scene.StepSlack.
+func StepSlack(time float64) float64 {
+	const fiveDecimals, fourFloat32Steps = 1e-5, 0x1p-21
+	return fiveDecimals + fourFloat32Steps*math.Abs(time)
 }
 
 // Channel is the keys of one property of one node.
