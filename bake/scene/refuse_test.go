@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/draco"
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/gltftest"
@@ -28,7 +30,6 @@ var badValues = []struct {
 	{"asset/version", "3.0", "asset.version"},
 	{"asset/minVersion", "2.1", "asset.minVersion"},
 	{"asset", nil, "not glTF"},
-	{"extensionsRequired", []string{"KHR_draco_mesh_compression"}, "gltf-transform/cli copy"},
 	{"extensionsRequired", []string{"KHR_materials_unlit", "ACME_warp\x1b[2J"}, "extensionsRequired[1]: ACME_warp"},
 	{"extensionsRequired", []string{"KHR_animation_pointer"}, "KHR_animation_pointer is not supported"},
 	{"scene", 4, "scenes[4] is out of range"},
@@ -189,6 +190,20 @@ func TestNamesOtherFiles(t *testing.T) {
 	} {
 		wantRefusal(t, gltftest.Write(t, t.TempDir(), "model.glb", []byte(content)), Options{}, "model.glb: ", want)
 	}
+}
+
+func TestDracoNeedsADecoderOnlyWithoutPlainData(t *testing.T) {
+	f := gltftest.Rig()
+	f.Set(rigPrimitive+"/extensions", object{"KHR_draco_mesh_compression": object{"bufferView": 0, "attributes": object{"POSITION": 0}}})
+	loadFile(t, f)
+	want := "the stream is damaged"
+	if !draco.Available {
+		want = "gltf-transform/cli copy"
+	}
+	f.Delete(fmt.Sprint("accessors/", f.Get(rigPrimitive+"/attributes/POSITION"), "/bufferView"))
+	wantRefusal(t, f.Save(t), Options{}, "primitives[0]", want)
+	f.Set("extensionsRequired", []string{"KHR_draco_mesh_compression"})
+	wantRefusal(t, f.Save(t), Options{}, want)
 }
 
 func TestRefusesEveryTruncation(t *testing.T) {

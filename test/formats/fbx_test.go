@@ -49,11 +49,21 @@ func readOBJ(t *testing.T, name string) (points cloud) {
 	return points
 }
 
+// cachedMesh names the mesh of a file whose motion is in a Maya cache beside it, and not in the file.
+var cachedMesh = map[string]string{"fbx/maya_axes_anim_7700_ascii.fbx": "Y"}
+
 func wantReferencePoses(t *testing.T, file publicFile, s *scene.Scene, firstClip int) {
 	worst := 0.0
 	for _, want := range file.Reference {
 		clip := firstClip + slices.IndexFunc(s.Clips[firstClip:], func(c scene.Clip) bool { return strings.Contains(c.Name, want.Clip) })
-		worst = max(worst, wantSame(t, want.File, poseOf(s, clip, want.Seconds), readOBJ(t, want.File), agreement))
+		got, reference := poseOf(s, clip, want.Seconds), readOBJ(t, want.File)
+		if cached := slices.IndexFunc(s.Parts, func(p scene.Part) bool { return s.Nodes[p.Node].Name == cachedMesh[file.Name] }); cached >= 0 {
+			wantWarning(t, s, `"`+cachedMesh[file.Name]+`": vertex caches are not read`)
+			got = slices.Delete(got, s.Parts[cached].Offset, s.Parts[cached].Offset+s.Parts[cached].Vertices)
+			worst = max(worst, wantWithin(t, want.File, got.farthestFrom(reference)/reference.diagonal(), agreement))
+		} else {
+			worst = max(worst, wantSame(t, want.File, got, reference, agreement))
+		}
 	}
 	t.Logf("%d poses within %.2g of the diagonal", len(file.Reference), worst)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -48,6 +49,13 @@ func load(t testing.TB, path string, animations ...string) *scene.Scene {
 		t.Fatal(err)
 	}
 	return s
+}
+
+func run(t *testing.T, program string, args ...string) {
+	t.Helper()
+	if output, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", program, err, output)
+	}
 }
 
 // cloud is the vertices of a pose, in any order.
@@ -94,7 +102,11 @@ func (c cloud) farthestFrom(others cloud) (worst float64) {
 // wantSame compares both ways, and returns the distance as a share of the diagonal.
 func wantSame(t *testing.T, subject string, got, want cloud, tolerance float64) float64 {
 	t.Helper()
-	share := max(got.farthestFrom(want), want.farthestFrom(got)) / want.diagonal()
+	return wantWithin(t, subject, max(got.farthestFrom(want), want.farthestFrom(got))/want.diagonal(), tolerance)
+}
+
+func wantWithin(t *testing.T, subject string, share, tolerance float64) float64 {
+	t.Helper()
 	if !(share <= tolerance) {
 		t.Errorf("%s: off by %.3g of the diagonal, where %.3g is allowed", subject, share, tolerance)
 	}

@@ -51,11 +51,8 @@ func TestCorpus(t *testing.T) {
 	for _, model := range corpus(t) {
 		t.Run(model.Name, func(t *testing.T) {
 			s, err := scene.Load(t.Context(), model.File, scene.Options{})
-			if model.draco() {
-				if err == nil || !strings.Contains(err.Error(), "gltf-transform") {
-					t.Errorf("got %v, want a command that removes Draco", err)
-				}
-				return
+			if model.draco() && err != nil && strings.Contains(err.Error(), "gltf-transform") {
+				t.Skip("this build has no Draco")
 			}
 			if err != nil {
 				t.Fatal(err)
@@ -100,6 +97,9 @@ func (p expectedPose) makeExactCube() float64 {
 }
 
 func wantExpectedPoses(t *testing.T, model corpusModel, s *scene.Scene, budget float64, at func(clip int, time float64) func(part, vertex int) vec) {
+	if model.draco() {
+		return // it has none, and test/formats compares it with its twin
+	}
 	for _, want := range readList[expectedPose](t, "expected/"+model.Name+".json") {
 		position, tolerance := at(max(want.Clip, 0), want.Time), model.Tolerance
 		if model.Name == "Animation_SamplerType_01" && (want.Time == 0 || want.Time == 4) {

@@ -121,9 +121,9 @@ func TestNoOtherCommandReplacesAnInputOrABake(t *testing.T) {
 
 func TestABatchSaysWhatItLeavesOut(t *testing.T) {
 	p := newProject(t)
-	gltftest.Write(t, p.dir, "art/rock.fbx", nil)
-	p.run("bake art -o out --adapter cpu").expect(2, "warning: left out art/rock.fbx")
+	gltftest.Write(t, p.dir, "art/rock.dae", nil)
+	p.run("bake art -o out --adapter cpu").expect(2, "warning: left out art/rock.dae")
 	gltftest.Write(t, p.dir, "art/avatar.vrm", gltftest.Rig().GLB())
-	p.run("bake art -o out --adapter cpu --json").expect(0, `"left out art/rock.fbx`)
+	p.run("bake art -o out --adapter cpu --json").expect(0, `"left out art/rock.dae`)
 	p.run("verify out/avatar.vat.json").expect(0, "")
 }

@@ -48,7 +48,7 @@ func TestManyModelsOfOneNameAreNumbered(t *testing.T) {
 func TestLinksAreFollowedOnceAndNothingIsLeftOutInSilence(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{
-		"art/real/hero.glb", "art/avatar.VRM", "art/old.FBX", "art/cloth.abc", "art/rock.obj", "art/lone.vat.glb",
+		"art/real/hero.glb", "art/avatar.VRM", "art/old.DAE", "art/cloth.abc", "art/rock.obj", "art/lone.vat.glb",
 		"art/done.vat.glb", "art/done.ply", "art/done.vat.json", "art/notes.txt", "library/tree.glb", "above.glb",
 	} {
 		gltftest.Write(t, dir, name, nil)
@@ -61,7 +61,7 @@ func TestLinksAreFollowedOnceAndNothingIsLeftOutInSilence(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	art, unread := filepath.Join(dir, "art"), []string{"old.FBX", "cloth.abc", "rock.obj", "lone.vat.glb", "gone", "up"}
+	art, unread := filepath.Join(dir, "art"), []string{"old.DAE", "cloth.abc", "rock.obj", "lone.vat.glb", "gone", "up"}
 	for _, test := range []struct {
 		arguments     []string
 		root          string

@@ -17,7 +17,7 @@ import (
 
 // otherExtensions are those of models that no input format reads.
 var otherExtensions = []string{
-	".3ds", ".abc", ".blend", ".c4d", ".dae", ".fbx", ".ma", ".max", ".mb", ".obj", ".ply", ".pmx", ".stl", ".usd", ".usda", ".usdc", ".usdz",
+	".3ds", ".abc", ".blend", ".c4d", ".dae", ".ma", ".max", ".mb", ".obj", ".ply", ".pmx", ".stl", ".usd", ".usda", ".usdc", ".usdz",
 }
 
 // leftOut has the paths that a search passed over, by the reason.

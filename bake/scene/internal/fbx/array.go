@@ -2,7 +2,6 @@ package fbx
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -141,7 +140,7 @@ func (r *reader) unpack(place string, records ...*record) {
 		return
 	}
 	slices.SortFunc(pending, func(a, b *array) int { return len(b.packed) - len(a.packed) })
-	_ = parallel.For(context.Background(), len(pending), func(i int) error { // each array keeps its own failure
+	r.Err = parallel.For(r.Context(), len(pending), func(i int) error { // each array keeps its own failure
 		pending[i].unpack()
 		return nil
 	})

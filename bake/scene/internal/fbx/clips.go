@@ -1,7 +1,6 @@
 package fbx
 
 import (
-	"context"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -37,7 +36,7 @@ func (r *reader) sampleTakes() {
 func (r *reader) addClip(t *take, tracks []*track) {
 	var spent atomic.Int64
 	afford := func(numbers int) bool { return spent.Add(int64(numbers)) <= int64(r.Disk.Allowance) }
-	_ = parallel.For(context.Background(), len(tracks), func(i int) error { // what is spent tells of a failure
+	_ = parallel.For(r.Context(), len(tracks), func(i int) error { // Spend tells of a failure
 		tracks[i].sample(t, afford)
 		return nil
 	})

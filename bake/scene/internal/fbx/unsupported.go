@@ -1,6 +1,8 @@
 package fbx
 
 import (
+	"slices"
+
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
@@ -13,7 +15,7 @@ func (r *reader) warnOfUnsupported() {
 		}
 	}
 	for _, problem := range source.SortedKeys(found) {
-		r.Warnf("%s: %s", source.ListNames(found[problem]), problem)
+		r.Warnf("%s: %s", source.ListNames(slices.Compact(found[problem])), problem)
 	}
 }
 
@@ -24,6 +26,8 @@ func (r *reader) unsupported(o *object) string {
 	case r.ClipsOnly:
 	case o.name == "Geometry" && o.kind != "Mesh" && o.kind != "Shape":
 		return "NURBS, patches and curves are left out; convert them to polygons when you export"
+	case o.kind == "VertexCacheDeformer":
+		return "vertex caches are not read, so the mesh bakes without that motion; export it as blend shapes"
 	case o.name == "Deformer" && o.kind != "Skin" && o.kind != "Cluster" && o.kind != "BlendShape" && o.kind != "BlendShapeChannel":
 		return "only skins and blend shapes deform a mesh, so this deformer is skipped; export its motion as one of those"
 	case o.name == "Model" && o.kind == "LodGroup":

@@ -62,13 +62,18 @@ func (r *reader) floats(place string, doc *docAccessor, width int) []float32 {
 		r.Spend(place, len(doc.decoded)) // every user copies or walks them
 		return doc.decoded
 	}
-	doc.decoded = decode[float32](r, place, doc, width)
+	doc.decoded = doc.normalize(decode[float32](r, place, doc, width))
+	return doc.decoded
+}
+
+// normalize scales integers in place, if the accessor asks for it.
+func (doc *docAccessor) normalize(values []float32) []float32 {
 	if one := componentOne[doc.ComponentType]; doc.Normalized && doc.ComponentType != typeFloat32 {
-		for i, value := range doc.decoded {
-			doc.decoded[i] = max(value/one, -1)
+		for i, value := range values {
+			values[i] = max(value/one, -1)
 		}
 	}
-	return doc.decoded
+	return values
 }
 
 func (r *reader) checkUnsigned(place string, componentType whole) {

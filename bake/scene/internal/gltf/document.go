@@ -62,7 +62,7 @@ type docPrimitive struct {
 	Indices, Material, Mode *whole
 	Targets                 []map[string]whole
 	Extensions              struct {
-		Draco    *struct{}                       `json:"KHR_draco_mesh_compression"`
+		Draco    *docDraco                       `json:"KHR_draco_mesh_compression"`
 		Variants struct{ Mappings []docVariant } `json:"KHR_materials_variants"`
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/draco"
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 	"github.com/vatbake/vatbake/internal/text"
 )
@@ -26,11 +27,10 @@ const (
 )
 
 const (
-	jsonSpace   = " \t\r\n"
-	copyAgain   = "copy or export the file again"
-	convertIt   = "convert it to glTF 2.0, for example with Blender"
-	version1    = "this is glTF 1.0, and only 2.0 is read; upgrade it with `gltf-pipeline -i OLD -o NEW`"
-	dracoRemedy = "decompress it first with `npx @gltf-transform/cli copy IN.glb OUT.glb`"
+	jsonSpace = " \t\r\n"
+	copyAgain = "copy or export the file again"
+	convertIt = "convert it to glTF 2.0, for example with Blender"
+	version1  = "this is glTF 1.0, and only 2.0 is read; upgrade it with `gltf-pipeline -i OLD -o NEW`"
 )
 
 // otherFormats names the files that are mistaken for glTF, by how they begin.
@@ -211,10 +211,10 @@ func (r *reader) checkRequired() {
 		harmless := slices.ContainsFunc(harmlessTopics, func(topic string) bool { return strings.Contains(name, topic) })
 		switch place := source.At("extensionsRequired", i); {
 		case harmless || slices.Contains(readExtensions, name):
-		case name != "KHR_draco_mesh_compression":
+		case name != dracoExtension:
 			r.Failf("%s: %s is not supported; export the model without it", place, source.Shorten(name))
-		case !r.ClipsOnly:
-			r.Failf("%s: %s is not supported; %s", place, name, dracoRemedy)
+		case !r.ClipsOnly && !draco.Available:
+			r.Failf("%s: %s", place, dracoRefusal)
 		}
 	}
 }

@@ -117,6 +117,9 @@ func (r *reader) primitive(place string, doc *docPrimitive) source.Primitive {
 	if doc.Indices != nil {
 		p.Indices = r.ref(place+".indices", doc.Indices)
 	}
+	if doc.Extensions.Draco != nil {
+		r.useDraco(&p, doc)
+	}
 	p.Targets = each(place+".targets", doc.Targets, func(place string, target map[string]whole) source.Attributes {
 		if target == nil {
 			r.Broken(place, "the entry is null")
@@ -140,9 +143,7 @@ func (r *reader) positions(place string, doc *docPrimitive) source.Ref {
 	const maxUnstored = 1 << 16
 	return func(widths ...int) source.Array {
 		a, stored := r.accessor(place+".attributes.POSITION", new(doc.Attributes["POSITION"]), widths)
-		if stored.BufferView == nil && doc.Extensions.Draco != nil {
-			r.Failf("%s: KHR_draco_mesh_compression is not supported; %s", place, dracoRemedy)
-		} else if stored.BufferView == nil && stored.Count-stored.Sparse.Count > maxUnstored {
+		if stored.BufferView == nil && stored.Count-stored.Sparse.Count > maxUnstored {
 			a.Floats = func() []float32 { // not at once, since a stated limit says more
 				r.Broken(a.Place, "it has %d vertices but no bufferView", a.Count)
 				return nil

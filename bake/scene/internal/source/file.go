@@ -41,6 +41,9 @@ func (d *Disk) Open(ctx context.Context, path string, clipsOnly bool) *File {
 	return f
 }
 
+// Context ends when the load is cancelled.
+func (f *File) Context() context.Context { return f.ctx }
+
 // Run runs the steps until one fails.
 func (f *File) Run(steps ...func()) {
 	for _, step := range steps {
