@@ -83,7 +83,7 @@ func TestFBXRefusesBrokenContainers(t *testing.T) {
 		strings.Replace(text, "Vertices: *18", "Vertices: *4000000000", 1): "Vertices: it claims 4000000000 numbers",
 		strings.Replace(text, "Vertices: *18", "Vertices: *19", 1):         "Vertices: it claims 19 numbers, but has 18",
 		strings.Replace(text, "a: 0,0,0,2", "a: 0,0,x,2", 1):               `Vertices: "x" is not a number`,
-		strings.Replace(text, "Objects:", "Objects", 1):                    "at line 12: a name and a colon",
+		strings.Replace(text, "Objects:", "Objects: ,,} ", 1):              "Objects at line 13: a name and a colon",
 	} {
 		wantRefusal(t, gltftest.Write(t, t.TempDir(), "model.fbx", []byte(content)), Options{}, "model.fbx: ", want)
 	}

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,19 +10,20 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/internal/testenv"
 )
 
-// exporter turns the first clips of a glTF model into FBX. It returns each as a scene and a clip of it.
-type exporter func(t *testing.T, model string, original *scene.Scene) (exported []clipOf)
-
-type clipOf struct {
-	*scene.Scene
-	clip int
+// moments are times of a clip of a glTF model.
+type moments struct {
+	Name  string
+	Times []float64
 }
 
-const mostClips = 3
+// exported is a pose as we read it from an export, and as the exporter had it, if it can tell.
+type exported struct{ got, meant cloud }
+
+// exporter turns a model's first clips into FBX, and returns a pose for each time of each.
+type exporter func(t *testing.T, model string, clips []moments) [][]exported
 
 func needExporters(t *testing.T) {
 	if os.Getenv("VATBAKE_EXPORTERS") == "" {
@@ -30,33 +32,82 @@ func needExporters(t *testing.T) {
 }
 
 func blender(settings string) exporter {
-	return func(t *testing.T, model string, original *scene.Scene) (exported []clipOf) {
-		dir, clips := t.TempDir(), original.Clips[:min(len(original.Clips), mostClips)]
-		args := []string{"-b", "--factory-startup", "--python-exit-code", "1", "-P", "testdata/export_fbx.py", "--", model, dir, settings}
-		for _, clip := range clips {
-			if clip.Name == fmt.Sprint("animation_", clip.Index) {
-				clip.Name = fmt.Sprint("Anim_", clip.Index)
+	return func(t *testing.T, model string, clips []moments) [][]exported {
+		dir, poses := t.TempDir(), make([][]exported, len(clips))
+		request, _ := json.Marshal(clips)
+		run(t, testenv.Tool(t, "blender"), "-b", "--factory-startup", "--python-exit-code", "1", "-P", "testdata/export_fbx.py",
+			"--", model, dir, settings, string(request))
+		for i, clip := range clips {
+			s := load(t, filepath.Join(dir, fmt.Sprint(i, ".fbx")))
+			for k, meant := range readJSON[[]cloud](t, filepath.Join(dir, fmt.Sprint(i, ".json"))) {
+				poses[i] = append(poses[i], exported{poseOf(s, 0, clip.Times[k]), meant})
 			}
-			args = append(args, clip.Name)
 		}
-		run(t, testenv.Tool(t, "blender"), args...)
-		for i := range clips {
-			exported = append(exported, clipOf{load(t, filepath.Join(dir, fmt.Sprint(i, ".fbx"))), 0})
-		}
-		return exported
+		return poses
 	}
 }
 
 func assimp(format string) exporter {
-	return func(t *testing.T, model string, _ *scene.Scene) (exported []clipOf) {
-		path := filepath.Join(t.TempDir(), "model.fbx")
+	return func(t *testing.T, model string, clips []moments) [][]exported {
+		path, poses := filepath.Join(t.TempDir(), "model.fbx"), make([][]exported, len(clips))
 		run(t, testenv.Tool(t, "assimp"), "export", model, path, "-f"+format)
 		s := load(t, path)
-		t.Log(s.Warnings)
-		for i := range min(len(s.Clips), mostClips) {
-			exported = append(exported, clipOf{s, i})
+		wantWarning(t, s, "assimp states centimetres")
+		for i, clip := range clips {
+			for _, time := range clip.Times {
+				got := poseOf(s, i, time)
+				for k := range got {
+					got[k] = got[k].Mul(100)
+				}
+				poses[i] = append(poses[i], exported{got: got})
+			}
 		}
-		return exported
+		return poses
+	}
+}
+
+// expectedPose has some of the vertices of a pose.
+type expectedPose struct {
+	Clip           int
+	Time, Diagonal float64
+	Vertices       [][6]float64 // node, primitive, vertex, x, y, z
+}
+
+// wantExport holds an export to its exporter's poses, and to the expected ones as far as the
+// exporter itself kept to those: Blender's glTF importer does not slerp or keep tangents.
+func wantExport(t *testing.T, export exporter, model string, expected []expectedPose) {
+	const mostClips = 3
+	var clips []moments
+	var wanted [][]expectedPose
+	for i, clip := range load(t, model).Clips {
+		own := slices.DeleteFunc(slices.Clone(expected), func(p expectedPose) bool { return p.Clip != i })
+		if clip.Name == fmt.Sprint("animation_", i) {
+			clip.Name = fmt.Sprint("Anim_", i) // Blender's name for it
+		}
+		if i < mostClips {
+			clips, wanted = append(clips, moments{clip.Name, []float64{}}), append(wanted, own)
+			for _, pose := range own {
+				clips[i].Times = append(clips[i].Times, pose.Time)
+			}
+		}
+	}
+	var fromMeant, fromExpected float64
+	count := 0
+	for i, poses := range export(t, model, clips) {
+		for k, pose := range poses {
+			want, subject, lost := wanted[i][k], fmt.Sprintf("%s at %g s", clips[i].Name, clips[i].Times[k]), 0.0
+			var sample cloud
+			for _, v := range want.Vertices {
+				sample = append(sample, mgl64.Vec3(v[3:]))
+			}
+			if pose.meant != nil {
+				fromMeant, lost = max(fromMeant, wantSame(t, subject, pose.got, pose.meant, agreement)), sample.farthestFrom(pose.meant)/want.Diagonal
+			}
+			fromExpected, count = max(fromExpected, wantWithin(t, subject, sample.farthestFrom(pose.got)/want.Diagonal, agreement+lost)), count+1
+		}
+	}
+	if t.Logf("%d poses within %.2g of the expected ones, and %.2g of the exporter's", count, fromExpected, fromMeant); count == 0 {
+		t.Error("nothing was compared")
 	}
 }
 
@@ -64,32 +115,30 @@ func TestExportsOfOurOwnModel(t *testing.T) {
 	needExporters(t)
 	model := testenv.Path(t, "testdata", "creature.glb")
 	original := load(t, model)
-	for _, settings := range []string{
-		`{}`,
-		`{"axis_up": "Z", "axis_forward": "Y", "apply_scale_options": "FBX_SCALE_ALL", "use_tspace": true, "path_mode": "COPY", "embed_textures": true}`,
-		`{"axis_up": "-X", "axis_forward": "Z", "primary_bone_axis": "X", "secondary_bone_axis": "-Y", "add_leaf_bones": false}`,
-	} {
-		t.Run(settings, func(t *testing.T) {
-			worst := 0.0
-			for i, got := range blender(settings)(t, model, original) {
-				for _, share := range []float64{0, 0.3, 0.77} {
-					time := original.Clips[i].Start + share*original.Clips[i].Duration
-					worst = max(worst, wantSame(t, original.Clips[i].Name, poseOf(got.Scene, got.clip, time), poseOf(original, i, time), agreement))
-				}
+	var expected []expectedPose
+	for i, clip := range original.Clips {
+		for _, share := range []float64{0, 0.3, 0.77} {
+			want := expectedPose{Clip: i, Time: clip.Start + share*clip.Duration}
+			pose := poseOf(original, i, want.Time)
+			for _, point := range pose {
+				want.Vertices = append(want.Vertices, [6]float64{3: point[0], point[1], point[2]})
 			}
-			t.Logf("within %.2g of the diagonal", worst)
-		})
+			want.Diagonal = pose.diagonal()
+			expected = append(expected, want)
+		}
+	}
+	for name, settings := range map[string]string{
+		"defaults": `{}`,
+		"Z up":     `{"axis_up": "Z", "axis_forward": "Y", "apply_scale_options": "FBX_SCALE_ALL", "use_tspace": true}`,
+		"odd axes": `{"axis_up": "-X", "axis_forward": "Z", "primary_bone_axis": "X", "secondary_bone_axis": "-Y", "add_leaf_bones": false}`,
+	} {
+		t.Run(name, func(t *testing.T) { wantExport(t, blender(settings), model, expected) })
 	}
 }
 
 func TestExportsOfTheCorpus(t *testing.T) {
 	needExporters(t)
 	type entry struct{ Name, File string }
-	type pose struct {
-		Clip           int
-		Time, Diagonal float64
-		Vertices       [][6]float64
-	}
 	index := readJSON[[]entry](t, shared(t, "corpus", "index.json"))
 	for program, export := range map[string]exporter{"Blender": blender(`{}`), "assimp": assimp("fbx"), "assimp text": assimp("fbxa")} {
 		for _, name := range []string{
@@ -98,21 +147,7 @@ func TestExportsOfTheCorpus(t *testing.T) {
 		} {
 			t.Run(program+"/"+name, func(t *testing.T) {
 				model := shared(t, "corpus", index[slices.IndexFunc(index, func(e entry) bool { return e.Name == name })].File)
-				exported, worst, poses := export(t, model, load(t, model)), 0.0, 0
-				for _, want := range readJSON[[]pose](t, shared(t, "corpus", "expected", name+".json")) {
-					if want.Clip < 0 || want.Clip >= len(exported) {
-						continue
-					}
-					var sample cloud
-					for _, v := range want.Vertices {
-						sample = append(sample, mgl64.Vec3(v[3:]))
-					}
-					got := poseOf(exported[want.Clip].Scene, exported[want.Clip].clip, want.Time)
-					worst, poses = max(worst, wantWithin(t, fmt.Sprintf("clip %d at %g s", want.Clip, want.Time), sample.farthestFrom(got)/want.Diagonal, agreement)), poses+1
-				}
-				if t.Logf("%d poses within %.2g of the diagonal", poses, worst); poses == 0 {
-					t.Error("nothing was compared")
-				}
+				wantExport(t, export, model, readJSON[[]expectedPose](t, shared(t, "corpus", "expected", name+".json")))
 			})
 		}
 	}

@@ -94,7 +94,7 @@ func (r *reader) transformTracks(t *take, n *node, all bool) (tracks []*track) {
 	}}, rest.Translation, movers, m.parentProportions)
 
 	turned := m.clone()
-	add(&track{node: n.index, path: "rotation", evaluate: func(time float64, to *sample) {
+	add(&track{node: n.index, path: "rotation", slerps: r.madeBy(assimp), evaluate: func(time float64, to *sample) {
 		var q mgl64.Quat
 		q, to.degrees = turned.rotation(time)
 		*(*mgl64.Vec4)(to.value) = q.V.Vec4(q.W)

@@ -28,7 +28,7 @@ type reader struct {
 func Read(f *source.File) source.Model {
 	r := &reader{File: f, nodeOf: map[*object]*node{}, materials: map[materialKey]*source.Material{}}
 	r.model.Looks.Extensions = map[string]bool{}
-	r.Run(r.readObjects, r.readSettings, r.warnOfUnsupported, r.readHierarchy, r.readTakes, r.planInheritance,
+	r.Run(r.readObjects, r.readSettings, r.warnOfUnsupported, r.warnOfAssimpUnits, r.readHierarchy, r.readTakes, r.planInheritance,
 		r.placeNodes, r.findEmbeddedImages, r.readMeshes, r.sampleTakes, r.restInBindPose)
 	if r.Err != nil {
 		return source.Model{}

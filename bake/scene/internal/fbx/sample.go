@@ -26,6 +26,7 @@ type track struct {
 	path     string
 	width    int
 	unit     float64 // for a translation: metres of the world in one of its own
+	slerps   bool    // its Euler angles only spell quaternions, and say nothing between keys
 	curves   []*curve
 	evaluate func(time float64, to *sample)
 
@@ -76,7 +77,7 @@ func (k *track) sample(t *take, afford func(numbers int) bool) {
 			jumps, time = jumps[1:], math.Nextafter(time, math.Inf(-1))
 		}
 		to := s.at(time)
-		k.flips = k.flips || k.path == "rotation" && flips(from, to)
+		k.flips = k.flips || k.path == "rotation" && !k.slerps && flips(from, to)
 		s.follow(from, to)
 		s.spare, from = append(s.spare, from.value), to
 		if jump {
@@ -109,7 +110,7 @@ func (s *sampler) keep(key sample) {
 
 // follow keeps the keys that lead from one sample, which is kept, to another.
 func (s *sampler) follow(from, to sample) {
-	if s.exhausted || to.time-from.time < max(shortestSpan, source.StepSlack(to.time)) || s.fits(from, to) {
+	if s.slerps || s.exhausted || to.time-from.time < max(shortestSpan, source.StepSlack(to.time)) || s.fits(from, to) {
 		s.keep(to)
 		return
 	}

@@ -3,7 +3,6 @@ package fbx
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -48,7 +47,7 @@ func (r *reader) readBlends(geometry *object) (list blends, shapes []shape) {
 			b := blend{target{channel, deformPercent}, []stop{{0, -1}}}
 			own, full := linked(channel.parts, "Geometry", "Shape"), channel.child("FullWeights")
 			var mask *record
-			if len(own) == 1 && full.count() == own[0].child("Indexes").count() && (full.count() > 1 || r.byBlender()) {
+			if len(own) == 1 && full.count() == own[0].child("Indexes").count() && (full.count() > 1 || r.madeBy(blender)) {
 				mask, full = full, nil
 			}
 			percents := numbers[float64](r, channel.place(), full)
@@ -66,10 +65,6 @@ func (r *reader) readBlends(geometry *object) (list blends, shapes []shape) {
 		}
 	}
 	return list, shapes
-}
-
-func (r *reader) byBlender() bool {
-	return strings.HasPrefix(r.root.child("FBXHeaderExtension").child("Creator").text(0), "Blender")
 }
 
 func (list blends) percents(t *take) []signal {

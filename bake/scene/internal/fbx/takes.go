@@ -140,6 +140,14 @@ func (r *reader) statedRange(stack *object, listed *record) (start, stop float64
 	return 0, 0
 }
 
+// driver is the curve of one axis of a property.
+type driver struct {
+	target
+	axis int
+	from *object
+	*curve
+}
+
 // readLayer reads the curves of all that a bake follows.
 func (r *reader) readLayer(t *take, layer *object) {
 	var arrays []*record
@@ -147,14 +155,7 @@ func (r *reader) readLayer(t *take, layer *object) {
 		arrays = append(arrays, c.child("KeyTime"), c.child("KeyValueFloat"), c.child("KeyAttrDataFloat"))
 	}
 	r.unpack(t.place, arrays...)
-	type binding struct {
-		target
-		axis int
-		from *object
-		*curve
-	}
-	var bindings []binding
-	first, last := math.Inf(1), math.Inf(-1)
+	var drivers []driver
 	for _, group := range linked(layer.parts, "AnimationCurveNode", "") {
 		for _, use := range group.uses {
 			to := target{use.object, use.property}
@@ -169,25 +170,43 @@ func (r *reader) readLayer(t *take, layer *object) {
 			t.signals[to] = s
 			for _, part := range group.parts {
 				if c := r.readCurve(t.describe(to), part.object); c != nil {
-					bindings = append(bindings, binding{to, max(slices.Index(axisNames, part.property), 0), part.object, c})
-					first, last = min(first, c.times[0]), max(last, c.times[len(c.times)-1])
+					drivers = append(drivers, driver{to, max(slices.Index(axisNames, part.property), 0), part.object, c})
 				}
 			}
 		}
 	}
-	if t.start == t.stop && bindings != nil {
-		t.start, t.stop = first, last
-	} else if first < last && (first >= t.stop || last <= t.start) {
-		r.Warnf("%s: it runs from %.6g to %.6g s, but its keys lie from %.6g to %.6g s; correct its range when you export", t.place, t.start, t.stop, first, last)
-	}
-	for _, b := range bindings {
-		s := t.signals[b.target]
-		if s.fixed[b.axis] = b.values[0]; !b.still() {
-			s.cursors[b.axis].curve = r.extrapolate(t.describe(b.target), b.curve, b.from, t.start, t.stop)
+	r.settleRange(t, drivers)
+	for _, d := range drivers {
+		s := t.signals[d.target]
+		if s.fixed[d.axis] = d.values[0]; !d.still() {
+			s.cursors[d.axis].curve = r.extrapolate(t.describe(d.target), d.curve, d.from, t.start, t.stop)
 		}
-		t.signals[b.target] = s
+		t.signals[d.target] = s
 	}
 	r.warnOfSkippedCurves(t)
+}
+
+// settleRange makes a take as long as its keys where the file states no usable range.
+func (r *reader) settleRange(t *take, drivers []driver) {
+	first, last := math.Inf(1), math.Inf(-1)
+	for _, d := range drivers {
+		first, last = min(first, d.times[0]), max(last, d.times[len(d.times)-1])
+	}
+	switch {
+	case drivers == nil:
+	case r.madeBy(assimp):
+		ticks := r.assimpTicks(t, last)
+		for _, d := range drivers {
+			for i := range d.times {
+				d.times[i] /= ticks
+			}
+		}
+		t.start, t.stop = first/ticks, last/ticks
+	case t.start == t.stop:
+		t.start, t.stop = first, last
+	case first < last && (first >= t.stop || last <= t.start):
+		r.Warnf("%s: it runs from %.6g to %.6g s, but its keys lie from %.6g to %.6g s; correct its range when you export", t.place, t.start, t.stop, first, last)
+	}
 }
 
 // axisNames are the properties of a group of curves.
