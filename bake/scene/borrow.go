@@ -64,6 +64,9 @@ func (l *loader) borrow(lender *loader, given []*givenJoint, carrying map[int]bo
 			}
 		}
 	}
+	if l.adoptHelpers(lender.input, retarget.MatchNames(b.modelBind, b.fileBind, b.givenPairs(given)).Targets) {
+		b.modelBind = l.bindSkeleton(carrying)
+	}
 	b.Run(func() { b.matchNodes(given) }, func() {
 		clips = (&clipReader{input: lender.input, nodes: lender.scene.Nodes, morphs: b.morphs}).readAll()
 	}, func() { b.checkMatches(clips) }, b.checkRivals, func() { b.reconcile(clips) })

@@ -50,7 +50,7 @@ func (l *loader) librariesIn(folder string, files []string) (found []library) {
 		case strings.HasPrefix(file, ".") || strings.HasSuffix(file, ".vat.glb") || os.SameFile(info, model):
 		case slices.Contains(schema.ModelExtensions, extension):
 			found = append(found, library{path, stem(file), true})
-		case slices.Contains([]string{".anim", ".blend", ".bvh", ".dae", ".fbx"}, extension):
+		case slices.Contains([]string{".anim", ".blend", ".bvh", ".dae"}, extension):
 			unread = append(unread, file)
 		}
 	}

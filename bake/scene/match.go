@@ -66,8 +66,8 @@ func (l *loader) checkGiven(given []*givenJoint) {
 	}
 }
 
-// matchNodes pairs the nodes of a clip's file with the model's.
-func (b *borrowing) matchNodes(given []*givenJoint) {
+// givenPairs returns the model's node for each of the file's that the user paired.
+func (b *borrowing) givenPairs(given []*givenJoint) map[int]int {
 	pairs, claimed := map[int]int{}, map[int]int{}
 	for _, joint := range given {
 		node := findJoint(b.Nodes, joint.from)
@@ -79,8 +79,13 @@ func (b *borrowing) matchNodes(given []*givenJoint) {
 		}
 		pairs[node], claimed[joint.to], joint.used = joint.to, node, true
 	}
-	b.given, b.names = pairs, retarget.MatchNames(b.modelBind, b.fileBind, pairs)
-	if b.names.Repeated != nil {
+	return pairs
+}
+
+// matchNodes pairs the nodes of a clip's file with the model's.
+func (b *borrowing) matchNodes(given []*givenJoint) {
+	b.given = b.givenPairs(given)
+	if b.names = retarget.MatchNames(b.modelBind, b.fileBind, b.given); b.names.Repeated != nil {
 		b.Warnf("the model has several nodes named %s, which are matched in order", b.modelNames(b.names.Repeated))
 	}
 }
