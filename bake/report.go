@@ -31,6 +31,7 @@ type Report struct {
 	TextureBytes int64          `json:"textureBytes"`
 	Verify       *verify.Report `json:"verify"` // nil when the check was off
 	Budget       *Budget        `json:"budget,omitempty"`
+	LODs         []vat.LOD      `json:"lods,omitempty"`
 	Warnings     []string       `json:"warnings"`
 	// Notes say how the clips of other files were fitted to the model.
 	Notes []string `json:"notes,omitempty"`
@@ -66,7 +67,7 @@ func (r *Report) add(result *run.Result, dir string, stored bool) {
 // listFiles lists every file of a stored bake, the manifest first.
 func (r *Report) listFiles(dir string, m *vat.Manifest) {
 	r.Files = slices.Concat([]string{r.Name + vat.ManifestSuffix}, slices.Sorted(maps.Keys(m.Checksums)), m.Player)
-	r.Manifest = filepath.Join(dir, r.Files[0])
+	r.Manifest, r.LODs = filepath.Join(dir, r.Files[0]), m.LODs
 }
 
 func (r *Report) setTimings(clock *run.Clock, elapsed time.Duration) {

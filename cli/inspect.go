@@ -47,6 +47,7 @@ type inspection struct {
 	Parts        []inspectedPart    `json:"parts"`
 	Textures     []inspectedTexture `json:"textures"`
 	TextureBytes int64              `json:"textureBytes"`
+	LODs         []vat.LOD          `json:"lods,omitempty"`
 	Warnings     []string           `json:"warnings"`
 	vat.Game
 	RootMotion string   `json:"rootMotion,omitempty"` // as it was asked for
@@ -167,7 +168,7 @@ func inspect(ctx context.Context, job bake.Job) (*inspection, error) {
 func inspectManifest(file string, m *vat.Manifest) *inspection {
 	entry := &inspection{
 		File: file, Kind: m.Kind, Elements: m.Elements, Frames: m.Frames(), TextureBytes: m.TextureBytes(),
-		Parts: []inspectedPart{}, Warnings: []string{}, Game: m.Game, RootMotion: m.Options.RootMotion,
+		Parts: []inspectedPart{}, Warnings: []string{}, LODs: m.LODs, Game: m.Game, RootMotion: m.Options.RootMotion,
 	}
 	if m.Rig != nil {
 		const millimetres = 1000
@@ -213,6 +214,7 @@ func printInspection(t *terminal, e *inspection) {
 		printSkeleton(t, e.Source.Skeleton)
 	}
 	printGame(t, e)
+	printLODs(t, e.LODs, e.Stored)
 	rows = []string{"  TEXTURE\tENCODING\tSIZE\tFILES\tGPU MEMORY"}
 	for _, t := range e.Textures {
 		rows = append(rows, fmt.Sprintf("  %s\t%s\t%dx%d\t%d %s\t%s", t.Role, t.Encoding, t.Width, t.Height, len(t.Files), filepath.Ext(t.Files[0]), byteSize(t.Bytes)))

@@ -101,6 +101,7 @@ type meshOptions struct {
 	sockets, events, tints, switches       cli.StringSlice
 	tangents                               bool
 	maxError, maxBytes                     typed
+	lods                                   cli.StringSlice
 }
 
 func (o *meshOptions) flags() []cli.Flag {
@@ -125,6 +126,7 @@ func (o *meshOptions) flags() []cli.Flag {
 		storage((*word)(&s.Mode), "mode", "`WHAT` to store: vertex (default), bone, rig, or auto for the smallest within the budget"),
 		storage((*word)(&s.Normal), "normal", encodingUsage(append(vat.RoleNormal.Encodings(), vat.None))),
 		storage(&o.tangents, "tangents", "bake tangents; --tangents=false never does", "on with a normal map"),
+		storage(&o.lods, "lod", "also write simpler meshes with these `SHARES` of the triangles, such as 0.4,0.1"),
 		storage(&s.Spare, "spare", "put an `ATTRIBUTE` such as COLOR_0.r or _AO in the free channel of "+either(withSpare)),
 	)
 }
@@ -141,12 +143,14 @@ func (o *meshOptions) job() (bake.Job, error) {
 	maxError, errorErr := o.maxError.quantity(lengthUnits, "a distance such as 0.5mm, in um, mm, cm or m")
 	maxBytes, bytesErr := o.maxBytes.quantity(sizeUnits, "a size such as 4MiB, in B, kB, KiB, MB, MiB, GB or GiB")
 	fps, fpsErr := o.fps.quantity(noUnit, "a number above 0, or `source`")
+	var lodErr error
+	s.LODs, lodErr = lodShares(o.lods.Value())
 	const mostBytes = 1 << 60
 	s.MaxError, s.MaxBytes, s.FPS = maxError, int64(math.Ceil(min(maxBytes, mostBytes))), vat.FrameRate(fps)
 	if strings.EqualFold(o.fps.text, "source") {
 		s.FPS, fpsErr = vat.SourceRate, nil
 	}
-	return bake.Job{Root: o.root, Options: s}, cmp.Or(o.validate(), errorErr, bytesErr, fpsErr)
+	return bake.Job{Root: o.root, Options: s}, cmp.Or(o.validate(), errorErr, bytesErr, fpsErr, lodErr)
 }
 
 func rootFlag(dir *string) cli.Flag {

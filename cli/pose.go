@@ -26,6 +26,7 @@ func poseCommand() *cli.Command {
 			outputFlag(&o.pose.Output, "`FILE` to write, ending in .obj or .ply (required)"), o.jsonFlag(),
 			general.flag(&o.pose.Clip, "clip", "`CLIP` by name or index", "the first"),
 			general.flag(&o.time, "time", "`TIME` into the clip, such as 0.5 (seconds) or 500ms", "0"),
+			general.flag(&o.pose.LOD, "lod", lodUsage, "0, the full mesh"),
 		},
 		Action: o.action(o.run),
 	}

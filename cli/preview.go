@@ -35,6 +35,7 @@ func previewCommand() *cli.Command {
 			general.flag(&o.adapter, "adapter", "`GPU` to use: an index, part of a name, vulkan, gl, metal or dx12"),
 			shown.flag(&o.clips, "clip", "`CLIP` by name or index; repeat it for a sheet or crowd"),
 			shown.flag(&o.time, "time", "`TIME` into the clip, such as 0.5 (seconds) or 500ms"),
+			shown.flag(&p.LOD, "lod", lodUsage, "0, the full mesh"),
 			shown.flag(&p.Sheet, "sheet", "draw a contact sheet of every clip"),
 			shown.flag(&p.Crowd, "crowd", "draw `N` instances at different clips and phases", "none"),
 			look.flag(&o.size, "size", "`PIXELS`, as WxH or one side", "640x480, or 240x180 for each cell of a sheet"),

@@ -34,6 +34,7 @@ func printReport(t *terminal, r *bake.Report) {
 	} else {
 		printCheck(t, r.Verify)
 	}
+	printLODs(t, r.LODs, true)
 	t.say("  wrote %s and %d more files, %s (%s of GPU memory)", r.Manifest, len(r.Files)-1, byteSize(r.FileBytes), byteSize(r.TextureBytes))
 }
 

@@ -17,7 +17,7 @@ var (
 	// A flag that is repeated to fill a list is named in the singular.
 	listFlags = map[string]string{
 		"clips": "clip", "nodes": "node", "excludeNodes": "excludeNode", "closeLoops": "closeLoop", "mapJoints": "mapJoint",
-		"sockets": "socket", "events": "event", "tints": "tint", "switches": "switch",
+		"sockets": "socket", "events": "event", "tints": "tint", "switches": "switch", "lods": "lod",
 	}
 )
 

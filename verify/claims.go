@@ -30,6 +30,9 @@ func (c *Checker) CheckClaims(m *vat.Manifest, request *vat.Options, meshPath st
 	if err == nil && (!slices.Equal(mesh.Positions, c.Mesh.Positions) || !slices.EqualFunc(mesh.UVSets, c.Mesh.UVSets, slices.Equal)) {
 		err = errors.New("the mesh was not written with the positions and lookups that were checked")
 	}
+	if err == nil {
+		err = c.checkLODs(context.Background(), m, filepath.Dir(meshPath))
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.claimErr = err
@@ -70,9 +73,9 @@ func Describes(ctx context.Context, bake *vat.Bake, source *scene.Scene) error {
 		return err
 	}
 	if bake.Rig != nil {
-		return describesRig(bake, source)
+		return describesRig(ctx, bake, source)
 	}
-	c, err := newStoredChecker(bake, source)
+	c, err := newStoredChecker(ctx, bake, source)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func storedRig(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Rep
 // and between all frames. It tells progress of the frames done, from any goroutine.
 // Wrong values are in the report, and are no error.
 func Rig(ctx context.Context, bake *vat.Bake, source *scene.Scene, request *vat.Options, progress func(frames int)) (*Report, error) {
-	c, err := newRigChecker(bake, source, request)
+	c, err := newRigChecker(ctx, bake, source, request)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +65,8 @@ func Rig(ctx context.Context, bake *vat.Bake, source *scene.Scene, request *vat.
 }
 
 // describesRig is Describes for a rig, of which it plays each clip's first frame.
-func describesRig(bake *vat.Bake, source *scene.Scene) error {
-	c, err := newRigChecker(bake, source, requestOf(&bake.Manifest))
+func describesRig(ctx context.Context, bake *vat.Bake, source *scene.Scene) error {
+	c, err := newRigChecker(ctx, bake, source, requestOf(&bake.Manifest))
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func describesRig(bake *vat.Bake, source *scene.Scene) error {
 	return c.report().Err()
 }
 
-func newRigChecker(bake *vat.Bake, source *scene.Scene, request *vat.Options) (_ *rigChecker, err error) {
+func newRigChecker(ctx context.Context, bake *vat.Bake, source *scene.Scene, request *vat.Options) (_ *rigChecker, err error) {
 	subject, mesh, err := newSubject(bake, source)
 	if err != nil {
 		return nil, err
@@ -84,6 +84,9 @@ func newRigChecker(bake *vat.Bake, source *scene.Scene, request *vat.Options) (_
 	c := &rigChecker{Checker: newChecker(subject)}
 	if err := cmp.Or(c.checkClaims(bake, request, mesh), checkPromise(&bake.Manifest)); err != nil {
 		return nil, fault.Check.Wrap(err)
+	}
+	if err := c.checkLODs(ctx, &bake.Manifest, bake.Dir); err != nil {
+		return nil, err
 	}
 	if c.reader, err = bake.ReadRig(); err != nil {
 		return nil, err

@@ -65,6 +65,9 @@ func checkFiles(ctx context.Context, bake *vat.Bake) error {
 			needed[name] = true
 		}
 	}
+	for _, level := range bake.LODs {
+		needed[level.Mesh] = true
+	}
 	hasCloud := bake.Options.ParticleOptions != nil && bake.Options.PLY != nil
 	err := checkPlayer(bake)
 	for _, name := range slices.Sorted(maps.Keys(bake.Checksums)) {
@@ -83,7 +86,7 @@ func storedMesh(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Re
 	if err != nil {
 		return nil, err
 	}
-	checker, err := newStoredChecker(bake, source)
+	checker, err := newStoredChecker(ctx, bake, source)
 	if err != nil {
 		return nil, err
 	}
@@ -106,13 +109,16 @@ func storedMesh(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Re
 }
 
 // newStoredChecker refuses a bake whose manifest or mesh is not of this source.
-func newStoredChecker(bake *vat.Bake, source *scene.Scene) (*Checker, error) {
+func newStoredChecker(ctx context.Context, bake *vat.Bake, source *scene.Scene) (*Checker, error) {
 	subject, mesh, err := newSubject(bake, source)
 	if err != nil {
 		return nil, err
 	}
 	checker := NewChecker(subject, Full)
-	return checker, fault.Check.Wrap(checker.checkClaims(bake, requestOf(&bake.Manifest), mesh))
+	if err := checker.checkClaims(bake, requestOf(&bake.Manifest), mesh); err != nil {
+		return nil, fault.Check.Wrap(err)
+	}
+	return checker, checker.checkLODs(ctx, &bake.Manifest, bake.Dir)
 }
 
 // readRuns reads pages side by side, and visits runs of their frames on every core.

@@ -14,6 +14,8 @@ import (
 // Mesh is a playback mesh, read back.
 type Mesh struct {
 	Primitives []MeshPrimitive
+	Images     int
+	Compact    bool
 }
 
 // MeshPrimitive is one draw of a playback mesh.
@@ -62,6 +64,7 @@ func readMesh(d *source.Disk, path string) (*Mesh, error) {
 	if in.checkStatic(); in.Err != nil {
 		return nil, in.Err
 	}
+	mesh.Images, mesh.Compact = in.Images, in.Compressed
 	for _, primitive := range in.Meshes[0].Primitives() {
 		if mesh.Primitives = append(mesh.Primitives, in.readMeshPrimitive(&primitive, sums)); in.Err != nil {
 			return nil, in.Err

@@ -29,7 +29,7 @@ var (
 func (m *Manifest) validate() error {
 	for _, step := range []func() error{
 		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateRig, m.validateGame, m.validateTextures, m.validateFiles,
-		m.validateVersion,
+		m.validateLODs, m.validateVersion,
 	} {
 		if err := step(); err != nil {
 			return err
@@ -192,6 +192,9 @@ func (m *Manifest) dataFiles() []string {
 	}
 	for _, role := range m.Textures.Roles() {
 		names = append(names, m.Textures.Get(role).Files...)
+	}
+	for _, level := range m.LODs {
+		names = append(names, level.Mesh)
 	}
 	return names
 }

@@ -82,3 +82,18 @@ func EncodeDirections(runs [][]float32, width int) Stream {
 	stream.Filter = "OCTAHEDRAL"
 	return stream
 }
+
+// EncodeBytes compresses runs of what normalised signed bytes decoded to, without loss.
+func EncodeBytes(runs [][]float32, width int) Stream {
+	var data []byte
+	for _, run := range runs {
+		for ; len(run) > 0; run = run[width:] {
+			var element [4]byte
+			for i, value := range run[:width] {
+				element[i] = byte(round(math.MaxInt8 * float64(value)))
+			}
+			data = append(data, element[:]...)
+		}
+	}
+	return EncodeAttributes(data, 4)
+}

@@ -146,7 +146,7 @@ func Resolve(request vat.Options, kind vat.Kind) (Settings, error) {
 		OneOf("range", o.Range, pack.PerAxis, pack.Uniform),
 		OneOf("container", texfile.Container(o.Container), choices...),
 		OneOf("compress", texfile.Compression(o.Compress), texfile.None, texfile.Fast, texfile.Best),
-		checkNumbers(o, kind), checkPairs(o, kind), checkRig(request, kind),
+		checkNumbers(o, kind), checkPairs(o, kind), checkRig(request, kind), checkLODs(o.LODs, kind),
 	)
 }
 

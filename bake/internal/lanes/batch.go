@@ -115,6 +115,9 @@ func NewBatch(first int, vertices []Vertex) *Batch {
 	return b
 }
 
+// Span returns the element that the batch starts at, and how many it has.
+func (b *Batch) Span() (first, count int) { return b.first, b.count }
+
 // jointFrom finds or adds an entry among the joints of the last block.
 func (b *Batch) jointFrom(block int, entry uint32) *blockJoint {
 	for i := block; i < len(b.joints); i++ {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vatbake/vatbake/bake/internal/draft"
+	"github.com/vatbake/vatbake/bake/internal/lod"
 	"github.com/vatbake/vatbake/bake/internal/pack"
 	"github.com/vatbake/vatbake/bake/internal/pose"
 	"github.com/vatbake/vatbake/bake/internal/run"
@@ -194,6 +195,9 @@ func (o *Order) Draft(mode *Mode, position vat.Encoding, frameCounts []int) (*va
 		m.Request = new(o.Request)
 	}
 	m.Mesh = o.Name + vat.MeshSuffix
+	if m.LODs, err = lod.Draft(o.Model.Scene, o.Name, o.Request.LODs); err != nil {
+		return nil, err
+	}
 	for _, part := range o.Model.Scene.Parts {
 		stored := vat.Part{Node: part.Node, Primitive: part.Primitive, Vertices: part.Vertices}
 		if part.Instance >= 0 {

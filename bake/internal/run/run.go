@@ -148,7 +148,10 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 	}
 	group.Go(func() error { return s.run(grouped) })
 	group.Go(func() (err error) {
-		if meshPath, err = j.writeMesh(result, out); err == nil && checker != nil {
+		if meshPath, err = j.writeMesh(result, out); err == nil {
+			err = j.writeLODs(grouped, result, meshPath, out)
+		}
+		if err == nil && checker != nil {
 			defer j.Clock.Overlapped("check")()
 			checker.CheckClaims(result.Manifest, j.Request, meshPath)
 		}

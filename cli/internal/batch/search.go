@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -115,7 +116,7 @@ func (s *search) consider(path string, mode fs.FileMode) {
 		}
 	}
 	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case isOutput(path, vat.MeshSuffix), isOutput(path, ".ply"):
+	case isOutput(path, vat.MeshSuffix), isOutput(path, lodSuffix.FindString(path)), isOutput(path, ".ply"):
 	case strings.HasSuffix(strings.ToLower(path), vat.MeshSuffix):
 		s.left.add(path, "a "+vat.MeshSuffix+" file is taken for a playback mesh; to bake it, name it")
 	case slices.Contains(schema.ModelExtensions, extension):
@@ -127,10 +128,12 @@ func (s *search) consider(path string, mode fs.FileMode) {
 	}
 }
 
+var lodSuffix = regexp.MustCompile(`\.lod\d+` + regexp.QuoteMeta(vat.MeshSuffix) + `$`)
+
 // isOutput reports whether a path is NAME and the suffix, beside the bake NAME.
 func isOutput(path, suffix string) bool {
 	name, found := strings.CutSuffix(path, suffix)
-	if !found {
+	if !found || suffix == "" {
 		return false
 	}
 	_, err := os.Stat(name + vat.ManifestSuffix)

@@ -113,7 +113,7 @@ func meshPieces(ctx context.Context, m *moment, read func(context.Context) (span
 	if err != nil {
 		return nil, err
 	}
-	mesh, err := playback.ReadMesh(m.Bake)
+	mesh, err := playback.ReadLOD(ctx, m.Bake, m.lod)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,9 @@ func meshPieces(ctx context.Context, m *moment, read func(context.Context) (span
 				p.normals = normal.towards(nextNormal, frames.share).unitOr(normal).appendTo(p.normals)
 			}
 		}
-		p.leaveOut(collapsed(p, primitive.Attributes["POSITION"], partStarts[i], move.step))
+		if hidden := collapsed(p, primitive.Attributes["POSITION"], partStarts[i], move.step); m.lod > 0 || slices.Contains(hidden, true) {
+			p.leaveOut(hidden)
+		}
 		pieces[i] = p
 	}
 	return pieces, nil

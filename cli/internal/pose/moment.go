@@ -18,6 +18,7 @@ type moment struct {
 	*vat.Bake
 	clip    *vat.Clip
 	seconds float64
+	lod     int
 	// Decoding fills these in, for the report.
 	place float64 // among the clip's frames
 	pages []int   // those that were read

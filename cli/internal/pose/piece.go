@@ -39,9 +39,6 @@ func (p *piece) isFinite() bool {
 // leaveOut drops the hidden shapes, and then the vertices that no shape uses. The
 // rest keep their order.
 func (p *piece) leaveOut(hidden []bool) {
-	if !slices.Contains(hidden, true) {
-		return
-	}
 	var indices []uint32
 	size, used := corners[p.mode], make([]bool, p.vertices())
 	for i, index := range p.indices {

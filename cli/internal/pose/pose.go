@@ -37,6 +37,7 @@ type Options struct {
 	Output string  // ends in .obj or .ply
 	Clip   string  // a name or an index; empty for the first
 	Time   float64 // seconds into the clip
+	LOD    int     // 0 for the full mesh
 }
 
 // Report describes a written pose.
@@ -103,11 +104,11 @@ func findMoment(dirOrManifest string, o Options) (*moment, error) {
 		return nil, err
 	}
 	index, err := playback.FindClip(&bake.Manifest, cmp.Or(o.Clip, bake.Clips[0].Name))
-	if err != nil {
+	if err = cmp.Or(err, playback.CheckLOD(&bake.Manifest, o.LOD)); err != nil {
 		return nil, err
 	}
 	clip := &bake.Clips[index]
-	return &moment{Bake: bake, clip: clip, seconds: playback.Within(clip, o.Time, clip.Loop)}, nil
+	return &moment{Bake: bake, lod: o.LOD, clip: clip, seconds: playback.Within(clip, o.Time, clip.Loop)}, nil
 }
 
 func decode(ctx context.Context, m *moment) ([]*piece, error) {

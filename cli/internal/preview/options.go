@@ -24,6 +24,7 @@ type Options struct {
 	Clips         []string // names or indices
 	Time          float64  // seconds into the clip
 	Width, Height int      // of the picture, or of one cell of a sheet
+	LOD           int
 	Sheet         bool
 	Crowd         int
 	View          *Angle

@@ -3,6 +3,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -42,7 +43,7 @@ func Prepare(ctx context.Context, dirOrManifest string, options Options) (*Previ
 		return nil, err
 	}
 	kind := schema.KindOf(bake.Kind)
-	if err := options.validateFor(kind); err != nil {
+	if err := cmp.Or(options.validateFor(kind), playback.CheckLOD(&bake.Manifest, options.LOD)); err != nil {
 		return nil, err
 	}
 	p := &Preview{bake: bake, options: options.withDefaults(kind), alsoRead: []string{options.Sprite}}
@@ -91,7 +92,7 @@ func (p *Preview) checkPages(ctx context.Context) error {
 }
 
 func (p *Preview) loadMesh(ctx context.Context) (err error) {
-	if p.mesh, err = playback.ReadMesh(p.bake); err != nil {
+	if p.mesh, err = playback.ReadLOD(ctx, p.bake, p.options.LOD); err != nil {
 		return err
 	}
 	p.loadBaseColors(ctx)

@@ -4,6 +4,7 @@ package gltf
 
 import (
 	"encoding/json"
+	"slices"
 	"sync"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
@@ -27,7 +28,8 @@ func Read(f *source.File) (model source.Model) {
 	return source.Model{
 		Nodes: each("nodes", r.Nodes, r.node), Scenes: each("scenes", r.Scenes, r.scene), Scene: (*int)(r.Scene),
 		Meshes: each("meshes", r.Meshes, r.mesh), Skins: each("skins", r.Skins, r.skin), Clips: each("animations", r.Animations, r.clip),
-		Looks: source.Looks{Copyright: r.Asset.Copyright, Variants: r.Extensions.Variants, Extensions: r.extensions},
+		Looks:  source.Looks{Copyright: r.Asset.Copyright, Variants: r.Extensions.Variants, Extensions: r.extensions},
+		Images: len(r.Images), Compressed: slices.Contains(r.ExtensionsRequired, meshoptExtension),
 	}
 }
 

@@ -96,6 +96,8 @@ type Attribute struct {
 	Name  string
 	Width int
 	Runs  [][]float32
+	// Rounded marks values that were read from a mesh like this one, and must not change.
+	Rounded bool
 }
 
 // Add adds a list of points, lines or triangles.

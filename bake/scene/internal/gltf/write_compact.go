@@ -15,6 +15,9 @@ func (w *Writer) compactAttribute(accessor *gltf.Accessor, attribute Attribute) 
 	if attribute.Name == "NORMAL" || attribute.Name == "TANGENT" {
 		encode, w.required[quantizationExtension] = meshopt.EncodeDirections, true
 		accessor.ComponentType, accessor.Normalized = gltf.ComponentByte, true
+		if attribute.Rounded {
+			encode = meshopt.EncodeBytes
+		}
 	}
 	return w.addStream(encode(attribute.Runs, attribute.Width), gltf.TargetArrayBuffer)
 }

@@ -24,6 +24,9 @@ type Model struct {
 	Skins  []Skin
 	Clips  []Clip
 	Looks  Looks
+	// Images counts those in the file, used or not. Compressed is whether it needs meshopt.
+	Images     int
+	Compressed bool
 }
 
 // Scene is a choice of root nodes.

@@ -1,0 +1,114 @@
+package lod
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/vatbake/vatbake/internal/parallel"
+)
+
+// overlook is the factor by which a distance must beat the worst so far to be searched
+// for. Without it, rounding would have a rigid piece searched in every frame.
+const overlook = 1.002
+
+// probe is a place on one mesh, and the place on the other that was nearest when last sought.
+type probe struct {
+	on, nearest spot
+	root        int32
+}
+
+// distances returns how far each level is from the full mesh, at most overlook times too far.
+func (m *model) distances(ctx context.Context, levels [][]triangle) ([]float64, error) {
+	worst := make([]float64, len(levels))
+	err := parallel.For(ctx, len(levels), func(i int) error {
+		level := newTree(m.faces(levels[i]), m.keys[0])
+		gauges := []*gauge{newGauge(m.full.faces, level, false), newGauge(level.faces, m.full, true)}
+		limit, p := 0.0, m.film.projector(m.firsts)
+		// The keys come first, as they hold most of the worst.
+		for moment := -len(m.keys); moment < len(m.film.moments) && ctx.Err() == nil; moment++ {
+			var s shape
+			if moment < 0 {
+				s = m.keys[moment+len(m.keys)]
+			} else {
+				s = p.show(moment)
+			}
+			for _, g := range gauges {
+				limit = g.raise(limit, s)
+			}
+		}
+		worst[i] = math.Sqrt(limit)
+		return ctx.Err()
+	})
+	return worst, err
+}
+
+// gauge measures from one mesh to another.
+type gauge struct {
+	probes []probe // in order of primitive
+	to     posedTree
+}
+
+// newGauge probes the centres of faces, and the middles of their edges or else their corners.
+func newGauge(from []face, to *tree, edges bool) *gauge {
+	type place struct {
+		spot
+		primitive int32
+	}
+	g, known := &gauge{to: posedTree{tree: to}}, map[place]bool{}
+	spots := func(f face) (all [4]spot) {
+		for k, p := range f.corners {
+			if q := f.corners[(k+1)%3]; edges {
+				all[k] = middleSpot(min(p, q), max(p, q))
+			} else {
+				all[k] = pointSpot(p)
+			}
+		}
+		slices.Sort(f.corners[:])
+		all[3] = centreSpot(f.corners)
+		return all
+	}
+	for _, f := range to.faces { // what both meshes have is no distance away
+		for _, on := range spots(f) {
+			known[place{on, f.primitive}] = true
+		}
+	}
+	for _, f := range from {
+		root := to.roots[f.primitive]
+		for _, on := range spots(f) {
+			if !known[place{on, f.primitive}] {
+				known[place{on, f.primitive}] = true
+				g.probes = append(g.probes, probe{on: on, nearest: spot{corners: corners{-1}}, root: root})
+			}
+		}
+	}
+	return g
+}
+
+// raise returns a squared limit that also holds in a shape.
+func (g *gauge) raise(limit float64, s shape) float64 {
+	g.to.shape = s
+	fitted := int32(-1)
+	for i := range g.probes {
+		p := &g.probes[i]
+		at, least := s.at(&p.on), never
+		if p.nearest.corners[0] >= 0 {
+			if at.minus(s.at(&p.nearest)).squared() <= limit {
+				continue
+			}
+			if p.nearest, least = s.nearest(at, p.nearest.corners); least <= limit {
+				continue
+			}
+		}
+		if fitted != p.root {
+			fitted = p.root
+			g.to.fit(fitted)
+		}
+		hunt := search{from: at, least: least, spot: p.nearest}
+		if g.to.find(p.root, &hunt); hunt.least > limit {
+			limit = hunt.least * overlook * overlook
+		}
+		p.nearest = hunt.spot
+	}
+	return limit
+}
