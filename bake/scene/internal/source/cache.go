@@ -8,6 +8,9 @@ type Cache struct {
 	// FirstNumber is the number of the first frame, and the others count on from it.
 	Times       []float64
 	FirstNumber int
+	// Step is 0 unless the file was sampled at a spacing of its own. Frame i then has the
+	// number Start + i*Step, which need not be whole, and FirstNumber is Start rounded.
+	Start, Step float64
 	// Files are all that it reads, for the manifest's inputs.
 	Files []string
 	// Read decodes one frame. It is safe for concurrent use, keeps no file open and nothing
@@ -15,6 +18,7 @@ type Cache struct {
 	Read func(frame int) ([]Object, error)
 	// Materials has any that the files describe, by the names in Surface.Materials.
 	Materials map[string]*Material
+	Looks     Looks // what those materials need
 	Warnings  []string
 }
 

@@ -1,0 +1,87 @@
+// Package obj reads Wavefront OBJ files as the frames of a cache.
+package obj
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/vatbake/vatbake/bake/scene/internal/sequence"
+	"github.com/vatbake/vatbake/bake/scene/internal/source"
+	"github.com/vatbake/vatbake/bake/scene/internal/words"
+)
+
+// outline is what a file's keywords tell.
+type outline struct {
+	source.CacheFile
+	libraries                   []string
+	points, faces, lines, ended bool
+}
+
+// firstOutline is that of the first file that has vertices. It is zero if none has.
+func firstOutline(ctx context.Context, files []source.CacheFile) (outline, error) {
+	for _, file := range files {
+		o := outline{CacheFile: file}
+		err := file.Lend(func(data []byte) error {
+			s := words.New(data)
+			for o.ended = isEnded(s.Text); s.NextLine(); {
+				switch keyword, rest := s.Word(), s.Rest(); string(keyword) {
+				case "v":
+					o.points = true
+				case "f":
+					o.faces = true
+				case "l", "curv", "surf":
+					o.lines = true
+				case "mtllib":
+					o.libraries = append(o.libraries, string(rest))
+				}
+			}
+			return s.Err
+		})
+		if err = cmp.Or(err, ctx.Err()); err != nil || o.points {
+			return o, err
+		}
+	}
+	return outline{}, nil
+}
+
+func isEnded(text []byte) bool { return len(text) == 0 || words.IsLineEnd(text[len(text)-1]) }
+
+// Open is the sequence.Format of OBJ. It takes materials from the first and the last
+// frames that show anything, since exporters write a library for every frame.
+func Open(ctx context.Context, files []source.CacheFile, cache *source.Cache) (sequence.Reader, error) {
+	first, err := firstOutline(ctx, files)
+	last := first
+	if err == nil && len(files) > 1 {
+		backward := slices.Clone(files)
+		slices.Reverse(backward)
+		last, err = firstOutline(ctx, backward)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := readMaterials(ctx, cache, first, last); err != nil {
+		return nil, err
+	}
+	if first.lines {
+		cache.Warnings = append(cache.Warnings, source.Printable(first.Path)+": its lines and curves are left out")
+	}
+	// An OBJ states no length, so only the other frames can show that one was cut short.
+	hasFaces, endsLines := first.faces || last.faces, first.ended || last.ended
+	return func(frame source.CacheFile) (objects []source.Object, err error) {
+		err = frame.Lend(func(data []byte) error {
+			f, err := parse(words.New(data))
+			switch {
+			case err != nil:
+				return err
+			case endsLines && !isEnded(f.Text):
+				return source.Truncated("it ends within line %d, unlike other frames", f.Line)
+			case hasFaces && f.positions != nil && f.sides == nil:
+				return source.Truncated("it has vertices but no faces, unlike other frames")
+			}
+			objects = f.split()
+			return nil
+		})
+		return objects, err
+	}, nil
+}
