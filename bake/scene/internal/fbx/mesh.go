@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/polygon"
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
@@ -183,7 +184,7 @@ func (m *meshReader) splitVertices() {
 	expected := min(m.counts[byPoint], len(m.corners)) * 5 / 4
 	m.vertices, m.attributes = make([]vertex, 1, 1+expected), make([]float32, m.stride, (2+expected)*m.stride)
 	m.latest = make([]int32, m.counts[byPoint])
-	cutter := triangulator{spend: func(steps int) bool { return m.Spend(m.place, steps) }}
+	cutter := polygon.Cutter{Spend: func(steps int) bool { return m.Spend(m.place, steps) }}
 	var indices []uint32
 	var outline []mgl64.Vec3
 	thin, mirrored := 0, m.placement.Det() < 0
@@ -207,7 +208,7 @@ func (m *meshReader) splitVertices() {
 			}
 			indices, outline = append(indices, m.vertexAt(&where, id)), append(outline, mgl64.Vec3(m.points[3*where[byPoint]:]))
 		}
-		for _, t := range cutter.cut(outline) {
+		for _, t := range cutter.Cut(outline) {
 			if mirrored {
 				t[1], t[2] = t[2], t[1]
 			}

@@ -1,4 +1,5 @@
-package fbx
+// Package polygon cuts polygons into triangles.
+package polygon
 
 import (
 	"math"
@@ -6,9 +7,9 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 )
 
-// triangulator cuts polygons into triangles by clipping ears. It reuses its memory.
-type triangulator struct {
-	spend     func(steps int) bool
+// Cutter cuts polygons into triangles by clipping ears. It reuses its memory.
+type Cutter struct {
+	Spend     func(steps int) bool
 	triangles [][3]int
 	ring      []ringCorner
 	queue     []int // corners that may have become ears
@@ -29,8 +30,8 @@ type ringCorner struct {
 	clipped        bool
 }
 
-// cut returns a polygon's triangles, by its corners. They last until the next call.
-func (t *triangulator) cut(outline []mgl64.Vec3) [][3]int {
+// Cut returns a polygon's triangles, by its corners. They last until the next call.
+func (t *Cutter) Cut(outline []mgl64.Vec3) [][3]int {
 	t.triangles = t.triangles[:0]
 	if len(outline) == 3 {
 		t.triangles = append(t.triangles, [3]int{0, 1, 2})
@@ -50,7 +51,7 @@ func (t *triangulator) cut(outline []mgl64.Vec3) [][3]int {
 }
 
 // flatten drops the axis that the polygon faces most.
-func (t *triangulator) flatten(outline []mgl64.Vec3) {
+func (t *Cutter) flatten(outline []mgl64.Vec3) {
 	var normal mgl64.Vec3
 	for i := 2; i < len(outline); i++ {
 		normal = normal.Add(outline[i-1].Sub(outline[0]).Cross(outline[i].Sub(outline[0])))
@@ -77,11 +78,11 @@ func leftOf(a, b, c mgl64.Vec2) float64 {
 	return float64((b[0]-a[0])*(c[1]-a[1])) - float64((b[1]-a[1])*(c[0]-a[0])) // unfused, so that every processor cuts alike
 }
 
-func (t *triangulator) isConvex(i int) bool {
+func (t *Cutter) isConvex(i int) bool {
 	return leftOf(t.ring[t.ring[i].previous].at, t.ring[i].at, t.ring[t.ring[i].next].at) > 0
 }
 
-func (t *triangulator) countConcave() (count int) {
+func (t *Cutter) countConcave() (count int) {
 	for i := range t.ring {
 		if !t.isConvex(i) {
 			count++
@@ -90,7 +91,7 @@ func (t *triangulator) countConcave() (count int) {
 	return count
 }
 
-func (t *triangulator) fillGrid(concave int) {
+func (t *Cutter) fillGrid(concave int) {
 	low, high := t.ring[0].at, t.ring[0].at
 	for _, c := range t.ring {
 		low, high = mgl64.Vec2{min(low[0], c.at[0]), min(low[1], c.at[1])}, mgl64.Vec2{max(high[0], c.at[0]), max(high[1], c.at[1])}
@@ -105,7 +106,7 @@ func (t *triangulator) fillGrid(concave int) {
 	}
 }
 
-func (t *triangulator) cell(coordinate float64, axis int) int {
+func (t *Cutter) cell(coordinate float64, axis int) int {
 	if share := (coordinate - t.low[axis]) / t.extent[axis]; share > 0 { // and not NaN
 		return min(int(min(share, 1)*float64(t.side)), t.side-1)
 	}
@@ -114,7 +115,7 @@ func (t *triangulator) cell(coordinate float64, axis int) int {
 
 // clipEars returns a corner of what is left. It goes round in passes that skip the
 // neighbours of each ear, which keeps triangles small.
-func (t *triangulator) clipEars() (left int) {
+func (t *Cutter) clipEars() (left int) {
 	waiting := make([]int, len(t.ring)) // entries in the queue, of which the last counts
 	t.queue = t.queue[:0]
 	push := func(i int) { t.queue, waiting[i] = append(t.queue, i), waiting[i]+1 }
@@ -135,10 +136,10 @@ func (t *triangulator) clipEars() (left int) {
 	return left
 }
 
-func (t *triangulator) isEar(i int) bool {
+func (t *Cutter) isEar(i int) bool {
 	const batch = 1 << 12
 	if t.steps > batch {
-		if !t.spend(t.steps) {
+		if !t.Spend(t.steps) {
 			return false
 		}
 		t.steps = 0
