@@ -13,6 +13,9 @@ import (
 func (j *Job) Batch(models []string) Job {
 	job := *j
 	job.shared = outdir.NewFolder(job.Dir, func() (inputs []string) {
+		if job.Options.Cache != "" {
+			inputs = scene.Files(job.Options.Cache, job.Root)
+		}
 		for _, model := range slices.Concat(models, job.Options.Animations) {
 			inputs = append(inputs, scene.Files(model, job.Root)...)
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vatbake/vatbake/bake/internal/bone"
+	"github.com/vatbake/vatbake/bake/internal/cache"
 	"github.com/vatbake/vatbake/bake/internal/draft"
 	"github.com/vatbake/vatbake/bake/internal/kernel"
 	"github.com/vatbake/vatbake/bake/internal/mesh"
@@ -86,6 +87,13 @@ func (p *Plan) openPoser(device *gpu.Device, shapes Workgroups, clock *run.Clock
 	model, request, frames := p.order.Model, p.order.Request, p.Manifest.Frames()
 	// Bones store no offsets, whose range would keep vertices from being culled.
 	absolute := request.Absolute || request.Mode == vat.KindBone
+	if model.Scene.Cache != nil {
+		var kernels *kernel.Set
+		if device != nil {
+			kernels = kernel.NewSet(device, p.hooks)
+		}
+		return cache.NewPoser(kernels, model, absolute), nil
+	}
 	if device == nil {
 		return pose.NewCPU(model, absolute), nil
 	}
@@ -128,7 +136,7 @@ func (p *Plan) store(ctx context.Context, device *gpu.Device, m *vat.Manifest, m
 	}
 	var hint string
 	var hinting sync.WaitGroup
-	hinting.Go(func() { hint = p.hint(m) })
+	hinting.Go(func() { hint = p.hint(ctx, m) })
 	result, err := run.Bake(ctx, job)
 	hinting.Wait()
 	if result == nil {

@@ -33,11 +33,11 @@ import (
 
 // Job describes the bake of one model.
 type Job struct {
-	Model string // a .gltf or .glb file
+	Model string // a model, a cache, or the pattern of a sequence
 	Dir   string // where the files go
 	Name  string // what they are called; by default, after the model
 	Root  string // when set, no file outside this folder is read
-	// Options may be zero. Their Animations are paths like Model.
+	// Options may be zero. Their Animations and Cache are paths like Model.
 	Options vat.Options
 	Verify  verify.Coverage
 	// Progress, when set, is told how many vertex-frames' worth of the work is
@@ -85,13 +85,17 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 		Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Animations: o.Animations, Root: job.Root, Spare: o.Spare,
 		RecomputeNormals: o.RecomputeNormals, MapJoints: o.MapJoints,
 		Sockets: o.Sockets, Tints: o.Tints, Switches: o.Switches, RootMotion: o.RootMotion,
+		Cache: o.Cache, Up: o.Up, Scale: o.Scale, SourceFPS: o.SourceFPS,
 	})
 	if err != nil {
 		return nil, err
 	}
+	if len(s.Parts) == 0 {
+		return nil, fault.Input.Errorf("%s: only a cache whose frames all have the same faces can be baked; export it without remeshing", job.Model)
+	}
 	p := &Plan{job: job, source: s, Notes: s.Notes}
 	if p.order, err = newOrder(job, s); err == nil {
-		p.Manifest, err = p.firstDraft()
+		p.Manifest, err = p.firstDraft(ctx)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", job.Model, err)
@@ -121,10 +125,10 @@ func checkName(name string) error {
 
 // firstDraft is a rig with a frame on each key, or else the bake without any budget.
 // Where that does not fit, a budget may still succeed in another mode.
-func (p *Plan) firstDraft() (*vat.Manifest, error) {
+func (p *Plan) firstDraft(ctx context.Context) (*vat.Manifest, error) {
 	order, mode := &p.order, p.order.Request.Mode
 	if mode == vat.KindRig || mode == vat.ModeAuto {
-		r, m, err := estimateRig(order)
+		r, m, err := estimateRig(ctx, order)
 		if p.rig = r; err == nil || mode == vat.KindRig {
 			return m, err
 		}
@@ -142,13 +146,12 @@ func (p *Plan) firstDraft() (*vat.Manifest, error) {
 
 // NameOf returns the default name for the bake of a model file.
 func NameOf(model string) string {
-	base := filepath.Base(model)
 	name := strings.Map(func(r rune) rune {
 		if outdir.IsPlainName("a" + string(r) + "a") {
 			return r
 		}
 		return '_'
-	}, strings.TrimSuffix(base, filepath.Ext(base)))
+	}, scene.NameOf(model))
 	if !outdir.IsPlainName(name) {
 		return "model"
 	}
@@ -174,6 +177,12 @@ func newOrder(job Job, s *scene.Scene) (mesh.Order, error) {
 	}
 	for _, input := range s.Inputs {
 		order.Inputs = append(order.Inputs, vat.Input{File: relative(input.Path), SHA256: input.SHA256})
+	}
+	if order.Request.Sequence = ""; scene.IsSequence(job.Model) {
+		order.Request.Sequence = filepath.Base(job.Model)
+	}
+	if job.Options.Cache != "" {
+		order.Request.Cache = relative(job.Options.Cache)
 	}
 	order.Request.Animations = nil
 	order.Request.SourceEvents = slices.ContainsFunc(s.Clips, func(clip scene.Clip) bool { return clip.Events != nil })

@@ -17,8 +17,8 @@ import (
 )
 
 // estimateRig returns an order's rig and its first draft, or neither.
-func estimateRig(order *mesh.Order) (*rig.Rig, *vat.Manifest, error) {
-	r, err := rig.New(order)
+func estimateRig(ctx context.Context, order *mesh.Order) (*rig.Rig, *vat.Manifest, error) {
+	r, err := rig.New(ctx, order)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -120,7 +120,7 @@ func (p *Plan) storeRig(ctx context.Context, device *gpu.Device, meter mesh.Mete
 }
 
 // hint tells of a vertex bake that an automatic mode would make several times smaller.
-func (p *Plan) hint(m *vat.Manifest) string {
+func (p *Plan) hint(ctx context.Context, m *vat.Manifest) string {
 	// A rig may need more frames than there are keys, and bones many more than the rate gave.
 	const several, rigFrames, boneFrames, worthTelling = 3, 2, 6, 64 << 10
 	if m.Kind != vat.KindVertex || p.order.Request.Mode == vat.ModeAuto || m.TextureBytes() < worthTelling {
@@ -132,7 +132,7 @@ func (p *Plan) hint(m *vat.Manifest) string {
 	}
 	order.Request = vat.Options{Mode: vat.ModeAuto, Engine: asked.Engine, MaxSize: asked.MaxSize, Pow2: asked.Pow2}
 	least := m.TextureBytes()
-	if _, estimate, err := estimateRig(&order); err == nil {
+	if _, estimate, err := estimateRig(ctx, &order); err == nil {
 		least = rigFrames * estimate.TextureBytes()
 	} else if estimate, err := order.Draft(modes[1], "", nil); err == nil {
 		least = boneFrames * estimate.TextureBytes()

@@ -17,6 +17,7 @@ type group string
 const (
 	general      group = ""
 	sourceGroup  group = "What to bake:"
+	cacheGroup   group = "Caches and sequences:"
 	gameGroup    group = "What a game needs:"
 	storageGroup group = "How to store it:"
 	runGroup     group = "How to run:"

@@ -100,7 +100,7 @@ type meshOptions struct {
 	closeLoops, mapJoints                  cli.StringSlice
 	sockets, events, tints, switches       cli.StringSlice
 	tangents                               bool
-	maxError, maxBytes                     typed
+	maxError, maxBytes, scale, sourceFPS   typed
 	lods                                   cli.StringSlice
 }
 
@@ -118,6 +118,10 @@ func (o *meshOptions) flags() []cli.Flag {
 		source(&o.nodes, "node", "bake only the meshes at or under this `NODE`, by name or index"),
 		source(&o.excludeNodes, "exclude-node", "leave out the meshes at or under this `NODE`"),
 		source(&s.RecomputeNormals, "recompute-normals", "work out normals from the faces, for morph targets too; hard edges stay"),
+		cacheGroup.flag(&s.Cache, "cache", "move the model by the points of this `FILE`: PC2, MDD, Alembic or a sequence"),
+		cacheGroup.flag((*word)(&s.Up), "up", "the `AXIS` that points up in a cache: y (default) or z"),
+		cacheGroup.flag(&o.scale, "scale", "multiply a cache's lengths by this `NUMBER`, such as 0.01 for centimetres"),
+		cacheGroup.flag(&o.sourceFPS, "source-fps", "the `RATE` at which a cache's frames were written", "the file's, or else 24"),
 		gameGroup.flag(&o.sockets, "socket", "store the transform of this `NODE` through every clip, to attach things to"),
 		gameGroup.flag(&o.events, "event", "name a `MOMENT`, as in 'Walk:step@0.3s' or @9f, from the clip's start"),
 		gameGroup.flag(&s.RootMotion, "root-motion", "store the travel and turning of this `NODE` as a track, and the clips in place; NODE:xz or NODE:xyz takes only travel"),
@@ -143,14 +147,16 @@ func (o *meshOptions) job() (bake.Job, error) {
 	maxError, errorErr := o.maxError.quantity(lengthUnits, "a distance such as 0.5mm, in um, mm, cm or m")
 	maxBytes, bytesErr := o.maxBytes.quantity(sizeUnits, "a size such as 4MiB, in B, kB, KiB, MB, MiB, GB or GiB")
 	fps, fpsErr := o.fps.quantity(noUnit, "a number above 0, or `source`")
-	var lodErr error
+	var lodErr, scaleErr, rateErr error
+	s.Scale, scaleErr = o.scale.quantity(noUnit, "a number above 0")
+	s.SourceFPS, rateErr = o.sourceFPS.quantity(noUnit, "a number above 0")
 	s.LODs, lodErr = lodShares(o.lods.Value())
 	const mostBytes = 1 << 60
 	s.MaxError, s.MaxBytes, s.FPS = maxError, int64(math.Ceil(min(maxBytes, mostBytes))), vat.FrameRate(fps)
 	if strings.EqualFold(o.fps.text, "source") {
 		s.FPS, fpsErr = vat.SourceRate, nil
 	}
-	return bake.Job{Root: o.root, Options: s}, cmp.Or(o.validate(), errorErr, bytesErr, fpsErr, lodErr)
+	return bake.Job{Root: o.root, Options: s}, cmp.Or(o.validate(), errorErr, bytesErr, fpsErr, lodErr, scaleErr, rateErr)
 }
 
 func rootFlag(dir *string) cli.Flag {

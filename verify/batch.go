@@ -152,6 +152,10 @@ func copySurface(to, from *lanes.Surface, directions bool) {
 
 // morph returns a loaded surface if no weight of the pose changes it, and otherwise scratch.
 func (b *batch) morph(loaded, scratch *lanes.Surface, pose *Pose, directions bool) *lanes.Surface {
+	if pose.shares != nil {
+		b.loadCached(scratch, pose, directions)
+		return scratch
+	}
 	out := loaded
 	for i := range b.pieces {
 		p := &b.pieces[i]

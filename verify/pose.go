@@ -106,8 +106,9 @@ type Pose struct {
 	palette    []transform
 	firstJoint []int // of each part, in the palette
 	place      []int
-	nodes      []nodeState // by their place
-	world      []transform // likewise
+	nodes      []nodeState  // by their place
+	world      []transform  // likewise
+	shares     []cacheShare // of a cache, which take the place of the parts' vertices
 }
 
 // nodeState is a node's properties at one moment, with bounds on the error that
@@ -129,6 +130,9 @@ func (r *Reference) poseAt(p *Pose, clip int, time float64, bounds bool) *Pose {
 	for i := range r.tracks[clip] {
 		channel := &r.tracks[clip][i]
 		p.nodes[r.place[channel.Node]].animate(channel, time)
+	}
+	if p.shares = nil; r.scene.Cache != nil {
+		p.shares = cacheAt(r.scene.Cache, &r.clips[clip], time)
 	}
 	return r.pose(p, bounds)
 }

@@ -49,6 +49,9 @@ func Rig(ctx context.Context, bake *vat.Bake, source *scene.Scene, request *vat.
 	if err != nil {
 		return nil, err
 	}
+	if source.Cache != nil {
+		return c.checkPieces(ctx, true, progress)
+	}
 	var done atomic.Int64
 	err = eachRun(ctx, bake.Frames(), func(first, last int) {
 		c.scanFrames(first, min(last+1, bake.Frames()-1), first, last, nil)
@@ -69,6 +72,10 @@ func describesRig(ctx context.Context, bake *vat.Bake, source *scene.Scene) erro
 	c, err := newRigChecker(ctx, bake, source, requestOf(&bake.Manifest))
 	if err != nil {
 		return err
+	}
+	if source.Cache != nil {
+		report, err := c.checkPieces(ctx, false, func(int) {})
+		return cmp.Or(err, report.Err())
 	}
 	for _, clip := range bake.Clips {
 		c.scanFrames(clip.FirstFrame, clip.FirstFrame, clip.FirstFrame, clip.FirstFrame, nil)

@@ -118,6 +118,9 @@ func (s *scan) truthAt(in *span, time float64) *Pose {
 func (s *scan) mostInstants() int {
 	const poseBytes, fewest, most = 4 << 20, 6, 256
 	size := int(unsafe.Sizeof(transform{})) * (2*len(s.reference.order) + 2*len(s.reference.binds))
+	if s.Scene.Cache != nil {
+		size += s.Scene.Vertices() // which holds its frames to about 50 MB
+	}
 	return min(max(poseBytes/size, fewest), most)
 }
 

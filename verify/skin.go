@@ -63,6 +63,9 @@ func (p *Pose) pose(posed *Vertex, part, vertex int) {
 		position, positionErr = p.morph(part, vertex, position, targetPositions)
 		normal, normalErr = p.morph(part, vertex, normal, targetNormals)
 		normalLength = normal.length()
+	} else if p.shares != nil {
+		position, normal, positionErr = p.cached(p.scene.Parts[part].Offset+vertex, true)
+		normalLength, normalErr = normal.length(), 2*ulp
 	}
 	posed.Position = skin.vector(position).plus(skin.origin)
 	posed.positionErr = skin.originErr + skin.linearErr*position.length() + skin.stretch*positionErr
@@ -156,6 +159,8 @@ func (p *Pose) Morphed(part, vertex int) Vec {
 	position := vecAt(geometry.Positions, 3, vertex)
 	if len(geometry.Targets) > 0 {
 		position, _ = p.morph(part, vertex, position, targetPositions)
+	} else if p.shares != nil {
+		position, _, _ = p.cached(p.scene.Parts[part].Offset+vertex, false)
 	}
 	return position
 }

@@ -3,8 +3,8 @@ package verify
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
@@ -47,7 +47,7 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 	}
 	stored := func(file string) string { return filepath.Join(dir, filepath.FromSlash(file)) }
 	original := stored(bake.Inputs[0].File)
-	model := original
+	model, o := original, &bake.Options
 	if options.Source != "" {
 		if model = options.Source; isFolder(model) {
 			model = filepath.Join(model, filepath.Base(original))
@@ -55,7 +55,9 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 	} else if !exists(model) {
 		return nil, fault.Input.Errorf("its model is not at %s; say where it is with ‹source›", model)
 	}
-	o := &bake.Options
+	if o.Sequence != "" && !scene.IsSequence(model) {
+		model = filepath.Join(filepath.Dir(model), filepath.Base(o.Sequence))
+	}
 	load := scene.Options{Scene: o.Scene, Nodes: o.Nodes, ExcludeNodes: o.ExcludeNodes, Spare: o.Spare, Root: options.Root}
 	load.RecomputeNormals, load.MapJoints = o.RecomputeNormals, o.MapJoints
 	load.Sockets, load.Tints, load.Switches, load.RootMotion = o.Sockets, o.Tints, o.Switches, o.RootMotion
@@ -70,12 +72,22 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 		name, file := clipspec.ParseFile(entry, func(file string) bool { return exists(locate(file)) })
 		load.Animations = append(load.Animations, clipspec.File(name, locate(file)))
 	}
+	if load.Up, load.Scale, load.SourceFPS = o.Up, o.Scale, o.SourceFPS; o.Cache != "" {
+		load.Cache = filepath.Join(locate(path.Dir(o.Cache)), path.Base(o.Cache))
+		if !exists(load.Cache) && len(scene.Files(load.Cache, options.Root)) == 1 {
+			load.Cache = stored(o.Cache)
+		}
+	}
 	source, err := scene.Load(ctx, model, load)
 	if err != nil {
 		return nil, err
 	}
+	read := map[string]bool{}
+	for _, input := range source.Inputs {
+		read[input.SHA256] = true
+	}
 	for _, input := range bake.Inputs {
-		if !slices.ContainsFunc(source.Inputs, func(read scene.Input) bool { return read.SHA256 == input.SHA256 }) {
+		if !read[input.SHA256] {
 			return nil, fault.Check.Errorf("the source %s is missing or has changed since the bake: its SHA-256 was %s", input.File, input.SHA256)
 		}
 	}

@@ -55,7 +55,9 @@ func readInput(f *source.File) *input {
 // it. Where root is set, no file outside that folder is read.
 func Files(path, root string) []string {
 	paths, uris := []string{path}, formatOf(path).uris
-	if d, err := source.NewDisk(root); err == nil && uris != nil {
+	if d, err := source.NewDisk(root); err == nil && IsCache(path) {
+		paths = append(paths, cacheFiles(d, path)...)
+	} else if err == nil && uris != nil {
 		paths = append(paths, d.Referred(path, uris)...)
 	}
 	return paths

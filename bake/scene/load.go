@@ -18,7 +18,7 @@ type loader struct {
 	switched map[int]bool
 }
 
-// Load reads a .gltf or .glb model and the files that it refers to. A fault in
+// Load reads a model or a cache, and the files that it refers to. A fault in
 // them gives an error that names the file, the object and the remedy.
 func Load(ctx context.Context, path string, opts Options) (*Scene, error) {
 	d, err := source.NewDisk(opts.Root)
@@ -29,11 +29,17 @@ func Load(ctx context.Context, path string, opts Options) (*Scene, error) {
 }
 
 func load(ctx context.Context, d *source.Disk, path string, opts Options) (*Scene, error) {
-	in := readInput(d.Open(ctx, path, false))
-	l := &loader{input: in, options: opts, scene: &Scene{looks: in.Looks}, geometries: map[geometryKey]*Geometry{}}
-	readClips := func() { l.readClips(ctx) }
-	l.Run(l.readNodes, l.linkParents, l.orderNodes, l.readSkins, l.findSwitched, l.readParts, readClips, l.addShownParts,
-		l.checkSpare, l.recomputeNormals, l.checkRestPose, l.readMaterials, l.markNodes, l.markParts, l.hideByScale)
+	if err := opts.checkCache(path); err != nil {
+		return nil, err
+	}
+	read := loadModel
+	if IsCache(path) {
+		read = loadCache
+	}
+	l := read(ctx, d, path, opts)
+	if opts.Cache != "" {
+		l.Run(func() { l.followCache(ctx) })
+	}
 	if err := cmp.Or(l.Err, ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -42,6 +48,15 @@ func load(ctx context.Context, d *source.Disk, path string, opts Options) (*Scen
 	}
 	l.scene.Warnings = l.Warnings
 	return l.scene, nil
+}
+
+func loadModel(ctx context.Context, d *source.Disk, path string, opts Options) *loader {
+	in := readInput(d.Open(ctx, path, false))
+	l := &loader{input: in, options: opts, scene: &Scene{looks: in.Looks}, geometries: map[geometryKey]*Geometry{}}
+	readClips := func() { l.readClips(ctx) }
+	l.Run(l.readNodes, l.linkParents, l.orderNodes, l.readSkins, l.findSwitched, l.readParts, readClips, l.addShownParts,
+		l.checkSpare, l.recomputeNormals, l.checkRestPose, l.readMaterials, l.markNodes, l.markParts, l.hideByScale)
+	return l
 }
 
 // readMaterials loads the materials that the parts use, and no others.

@@ -26,6 +26,11 @@ type Options struct {
 	// These name nodes, and Tints materials too. RootMotion is NODE, NODE:xz or NODE:xyz.
 	Sockets, Tints, Switches []string
 	RootMotion               string
+	// Cache is a file or a sequence whose points move the model, in place of its clips.
+	Cache string
+	// These say what a cache's files seldom do: "y" or "z", the metres in a unit, and frames a second.
+	Up               string
+	Scale, SourceFPS float64
 }
 
 // Scene is a model ready to bake. It is read-only after Load.
@@ -33,7 +38,7 @@ type Scene struct {
 	Inputs   []Input // every file read, the model first
 	Nodes    []Node  // the model's, at their indices in its file, and then any that hide parts
 	Skins    []Skin  // at their indices in the file
-	Parts    []Part  // at least one
+	Parts    []Part  // at least one, unless the Cache has no fixed mesh
 	Clips    []Clip  // at least one; the model's own come first
 	Warnings []string
 	// Notes say what was matched, corrected and left still in the clips of other files.
@@ -43,6 +48,8 @@ type Scene struct {
 	RootMotion        *RootMotion
 	// NormalMapped reports that some part has both tangents and a normal map.
 	NormalMapped bool
+	// Cache is set if the motion is stored vertex by vertex. The one clip then only has its times.
+	Cache *Cache
 
 	looks     source.Looks
 	materials []*source.Material // those that parts use
@@ -182,6 +189,9 @@ type Channel struct {
 
 // Vertices returns the number of vertices in all parts.
 func (s *Scene) Vertices() int {
+	if len(s.Parts) == 0 {
+		return 0
+	}
 	last := s.Parts[len(s.Parts)-1]
 	return last.Offset + last.Vertices
 }

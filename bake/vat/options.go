@@ -47,6 +47,13 @@ type Options struct {
 	Switches     []string  `json:"switches,omitempty"`
 	LODs         []float64 `json:"lods,omitempty"` // shares of the triangles
 	NoPlayer     bool      `json:"noPlayer,omitempty"`
+
+	Cache     string  `json:"cache,omitempty"` // a path, as those of Animations are
+	Up        string  `json:"up,omitempty"`    // "y" or "z"
+	Scale     float64 `json:"scale,omitempty"`
+	SourceFPS float64 `json:"sourceFps,omitempty"`
+	// Sequence is no flag: the baker sets it to the pattern of a model that is numbered files.
+	Sequence string `json:"sequence,omitempty"`
 }
 
 // Compact reports whether these options, with their defaults filled in, make a

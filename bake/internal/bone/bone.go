@@ -50,6 +50,9 @@ func playbackMesh(model *pose.Model, _ vat.Layout) (*scene.Pose, [][]float32) {
 
 // refusal says why a bone bake cannot hold the model, or returns nil.
 func refusal(m *pose.Model) error {
+	if m.Scene.Cache != nil {
+		return fault.Input.Errorf("a cache has no bones, so it is no ‹mode› bone; ‹mode› auto finds rigid pieces, and otherwise stores vertices")
+	}
 	morphed := map[int]bool{}
 	for i, part := range m.Scene.Parts {
 		if part.Skin >= 0 && part.Influences > pose.MeshInfluences {

@@ -143,6 +143,7 @@ func Resolve(request vat.Options, kind vat.Kind) (Settings, error) {
 	}
 	return Settings(o), cmp.Or(
 		OneOf("normal", cmp.Or(o.Normal, vat.None), append(vat.RoleNormal.Encodings(), vat.None)...),
+		OneOf("up", cmp.Or(o.Up, "y"), "y", "z"),
 		OneOf("range", o.Range, pack.PerAxis, pack.Uniform),
 		OneOf("container", texfile.Container(o.Container), choices...),
 		OneOf("compress", texfile.Compression(o.Compress), texfile.None, texfile.Fast, texfile.Best),
@@ -188,6 +189,10 @@ func checkNumbers(o vat.Options, kind vat.Kind) error {
 		return fault.Input.Errorf("‹maxError› must be positive")
 	case o.MaxBytes < 0:
 		return fault.Input.Errorf("‹maxBytes› must be positive")
+	case !(o.Scale >= 0) || math.IsInf(o.Scale, 0):
+		return fault.Input.Errorf("‹scale› must be positive")
+	case !(o.SourceFPS >= 0 && o.SourceFPS <= HighestFPS):
+		return fault.Input.Errorf("‹sourceFps› must be above 0 and at most %d", HighestFPS)
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func Clips(source *scene.Scene, request *vat.Options) (*scene.Scene, error) {
 	if err := e.takeRootMotion(&edited); err != nil {
 		return nil, err
 	}
-	for i := range edited.Clips {
+	for i := 0; i < len(edited.Clips) && source.Cache == nil; i++ { // whose frames are closed as they are read
 		e.flatten(&edited.Clips[i])
 	}
 	edited.Warnings = slices.Concat(source.Warnings, e.warnings)

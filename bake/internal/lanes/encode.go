@@ -41,6 +41,10 @@ func (w *Worker) Pack(frame []texfile.Rows, e *Encoder, b *Batch, at *Pose) {
 	} else {
 		use.skinSurface(&w.posed, w.morph(b, at.Weights, true), &b.source, b.joints, at.Palette[:b.entries], len(frame) > 2)
 	}
+	w.packPosed(frame, e, b)
+}
+
+func (w *Worker) packPosed(frame []texfile.Rows, e *Encoder, b *Batch) {
 	w.packPositions(place{&frame[0], b, e.width}, e)
 	spare := e.unusedSpare
 	if e.spare {

@@ -56,6 +56,10 @@ type Box struct{ Low, High [3]float32 }
 // Widen makes one box hold a batch's positions, and another what a bake stores of them.
 func (w *Worker) Widen(positions, values *Box, b *Batch, at *Pose) {
 	w.Positions(&w.posed.position, b, at)
+	w.widen(positions, values, b)
+}
+
+func (w *Worker) widen(positions, values *Box, b *Batch) {
 	for axis := range w.posed.position {
 		p := &w.posed.position[axis]
 		positions.Low[axis], positions.High[axis] = use.widen(p, positions.Low[axis], positions.High[axis])

@@ -177,6 +177,9 @@ func (o *Order) Limit() float64 {
 func (o *Order) Draft(mode *Mode, position vat.Encoding, frameCounts []int) (*vat.Manifest, error) {
 	chosen := o.Request
 	chosen.Position, chosen.MaxError = cmp.Or(position, chosen.Position), o.Limit()
+	if o.Model.Scene.Cache != nil && frameCounts == nil {
+		chosen.FPS = cmp.Or(chosen.FPS, vat.SourceRate)
+	}
 	settings, err := draft.Resolve(chosen, mode.Kind)
 	if err != nil {
 		return nil, err

@@ -45,17 +45,21 @@ func (o *Order) Warnings(m *vat.Manifest) []string {
 	return warnings
 }
 
+const simulationAdvice = "Cloth and other simulations are not exported with a model: export them as Alembic, and bake that, or add it with ‹cache›"
+
 func (o *Order) stillWarning() string {
 	s := o.Model.Scene
 	switch {
+	case s.Cache != nil:
+		return "nothing moves, since the cache has one shape in all its frames: export the whole frame range, or name numbered files by their pattern, such as 'flag_####.obj'"
 	case s.Clips[0].Index < 0:
 		return "nothing moves, since the file has no animation, so one still frame is baked: export it with its animations, or add them with ‹animations›. " +
-			"Cloth and other simulations are not exported until they are turned into shape keys or keyframes"
+			simulationAdvice
 	case len(o.Request.Clips)+len(o.Request.Nodes)+len(o.Request.ExcludeNodes) > 0:
 		return "nothing moves, since the chosen clips animate none of the chosen meshes: choose other ‹clips› or ‹nodes›"
 	}
 	return "nothing moves, since the clips hold still or animate no mesh: check that the mesh is skinned or parented to what they animate. " +
-		"Cloth and other simulations are not exported until they are turned into shape keys or keyframes"
+		simulationAdvice
 }
 
 // size returns the diagonal of the model at rest.

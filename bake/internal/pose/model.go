@@ -183,6 +183,9 @@ func (m *Model) Moving(baked int) *scene.Clip {
 
 // Moves reports whether any baked clip changes over time, or from the rest pose.
 func (m *Model) Moves() bool {
+	if m.Scene.Cache != nil {
+		return m.Scene.Cache.Moves
+	}
 	for i := range m.Clips {
 		for _, channel := range m.Moving(i).Channels {
 			if m.LeavesRest(&channel) {

@@ -26,6 +26,7 @@ type Bake struct {
 func (f *Fit) Bake(ctx context.Context, meter mesh.Meter) (*Bake, error) {
 	extent := f.extent()
 	motion, err := meter.Motion(ctx, f.Draft, extent)
+	meter.Model = f.rig.Model
 	mode := &mesh.Mode{Kind: vat.KindRig, Range: func(pose.Ranges) vat.Bounds { return vat.Bounds{} }, Mesh: f.playbackMesh}
 	return &Bake{&mesh.Bake{Meter: meter, Mode: mode, Motion: motion}, f}, err
 }

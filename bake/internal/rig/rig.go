@@ -3,11 +3,15 @@
 package rig
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 
+	"github.com/vatbake/vatbake/bake/internal/cache"
 	"github.com/vatbake/vatbake/bake/internal/draft"
 	"github.com/vatbake/vatbake/bake/internal/kernel"
 	"github.com/vatbake/vatbake/bake/internal/mesh"
+	"github.com/vatbake/vatbake/bake/internal/pose"
 	"github.com/vatbake/vatbake/bake/vat"
 )
 
@@ -18,16 +22,26 @@ type Rig struct {
 	order    *mesh.Order
 	settings draft.Settings
 	floats   int // of a sample
+	// pieces is set for a cache, whose joints they are.
+	pieces *cache.Rigid
 }
 
 // New works out the joints and records of an order, which needs no GPU. It refuses
 // flags that a rig has no use for, and a model that is past its limits.
-func New(order *mesh.Order) (r *Rig, err error) {
+func New(ctx context.Context, order *mesh.Order) (r *Rig, err error) {
 	r = &Rig{order: order}
 	if r.settings, err = draft.Resolve(order.Request, vat.KindRig); err != nil {
 		return nil, err
 	}
-	if r.skeleton, err = newSkeleton(order.Model); err != nil {
+	model := order.Model
+	if model.Scene.Cache != nil {
+		const share = 0.5 // of the budget, which leaves the search its own
+		if r.pieces, err = cache.Fit(ctx, model.Scene, model.RestBox().Diagonal(), share*cmp.Or(order.Limit(), order.DefaultLimit())); err != nil {
+			return nil, err
+		}
+		model = pose.NewModel(r.pieces.Scene)
+	}
+	if r.skeleton, err = newSkeleton(model); err != nil {
 		return nil, err
 	}
 	if r.surface, err = newSurface(r.skeleton); err != nil {
@@ -35,6 +49,22 @@ func New(order *mesh.Order) (r *Rig, err error) {
 	}
 	r.floats = jointFloats*len(r.joints) + 8*kernel.CeilDiv(len(r.slots), 8)
 	return r, nil
+}
+
+// Pieces returns how many rigid ones a cache has, or 0 for a model.
+func (r *Rig) Pieces() int {
+	if r.pieces == nil {
+		return 0
+	}
+	return r.pieces.Pieces
+}
+
+// misfit is the part of the error that no number of frames can mend.
+func (r *Rig) misfit() float64 {
+	if r.pieces == nil {
+		return 0
+	}
+	return r.pieces.Misfit
 }
 
 // Warnings covers what a rig of this model cannot do.

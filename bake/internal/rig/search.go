@@ -64,7 +64,9 @@ func (r *Rig) Open(ctx context.Context, k *kernel.Set, shape wgsl.Shape, clock *
 func (r *Search) Release() { r.kernels.release() }
 
 // Finest returns the least error that float32 surely allows. Many models can do better.
-func (r *Search) Finest() float64 { return max(4*r.rounding, math.SmallestNonzeroFloat32) }
+func (r *Search) Finest() float64 {
+	return max(4*r.rounding, 2*r.misfit(), math.SmallestNonzeroFloat32)
+}
 
 // Fit is the frames and steps that keep a rig within some error.
 type Fit struct {
@@ -100,8 +102,11 @@ func (r *Search) Fit(ctx context.Context, limit float64) (f *Fit, err error) {
 		unit, f.snap = coarseShare*limit, r.snapping(f.survey, limit)
 	}
 	f.gauge = r.newGauge(f.survey, limit, unit)
-	if f.frames, f.Errors, err = r.thin(ctx, f.gauge, float32(limit-f.snap.err)); err != nil {
+	if f.frames, f.Errors, err = r.thin(ctx, f.gauge, float32(limit-f.snap.err-r.misfit())); err != nil {
 		return nil, err
+	}
+	for clip := range f.Errors {
+		f.Errors[clip] += r.misfit()
 	}
 	if err := f.draft(); err != nil {
 		return nil, err

@@ -71,7 +71,9 @@ func (f *Fit) contents(model *pose.Model, s draft.Settings) (vat.Manifest, error
 	sources, _ := f.sources()
 	rig := &vat.Rig{FirstMorph: len(sources) - kernel.CeilDiv(len(r.slots), 8), MorphTexels: r.morphTexels}
 	for _, joint := range r.joints {
-		rig.Nodes = append(rig.Nodes, r.movers.all[joint.mover].node)
+		if rig.Nodes = append(rig.Nodes, r.movers.all[joint.mover].node); r.pieces != nil {
+			rig.Nodes[len(rig.Nodes)-1] = -1 // a piece is no node of the source
+		}
 	}
 	t := &rig.Table
 	t.Joints = 4 * len(sources)

@@ -41,6 +41,11 @@ func (d *Disk) Open(ctx context.Context, path string, clipsOnly bool) *File {
 	return f
 }
 
+// File stands for something that is read piece by piece, and has no Data.
+func (d *Disk) File(ctx context.Context, path string) *File {
+	return &File{Path: path, Disk: d, ctx: ctx}
+}
+
 // Context ends when the load is cancelled.
 func (f *File) Context() context.Context { return f.ctx }
 
