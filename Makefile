@@ -13,8 +13,10 @@ MODULE := github.com/vatbake/vatbake
 NODE_MODULES := node_modules/.package-lock.json
 # Mesa runs the GPU tests on the CPU, which is slow with two cores.
 TEST_FLAGS ?= -timeout 40m
+ALEMBIC_DATA := bake/scene/testdata/alembic
+ALEMBIC_FLAGS ?= -I/usr/include/Imath -lAlembic -lImath
 
-.PHONY: build demo test compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
+.PHONY: build demo test alembic compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
 
 build: need-compiler
 	go build -o vatbake .
@@ -25,6 +27,16 @@ demo: build need-vulkan
 
 test: need-compiler need-vulkan need-test-tools $(NODE_MODULES)
 	go test $(TEST_FLAGS) $(PACKAGES)
+
+# Writes the Alembic test files again, and compares the reader with the library, on public files too.
+alembic: .tools/alembic/write .tools/alembic/read
+	cd $(ALEMBIC_DATA) && "$(CURDIR)/.tools/alembic/write" && \
+		for name in surfaces hierarchy fluid sparks rates; do "$(CURDIR)/.tools/alembic/read" $$name.abc >$$name.jsonl || exit 1; done
+	VATBAKE_ALEMBIC_READER="$(CURDIR)/.tools/alembic/read" go test -count 1 -run Alembic ./bake/scene
+
+.tools/alembic/%: $(ALEMBIC_DATA)/%.cpp
+	mkdir -p $(@D) && $(CXX) -std=c++17 -o $@ $< $(ALEMBIC_FLAGS) || \
+		{ echo "This needs Alembic 1.8: libalembic-graphics-dev in Debian forky. Say where it is with ALEMBIC_FLAGS" >&2; exit 1; }
 
 compat: build need-vulkan $(RELEASED)/api
 	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api $(MODULE) 2>$(RELEASED)/log) || { cat $(RELEASED)/log; exit 1; }; \

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vatbake/vatbake/bake/scene/internal/alembic"
 	"github.com/vatbake/vatbake/bake/scene/internal/obj"
 	"github.com/vatbake/vatbake/bake/scene/internal/ply"
 	"github.com/vatbake/vatbake/bake/scene/internal/pointcache"
@@ -24,10 +25,13 @@ type cacheFormat struct {
 // cacheFormatOf is the table of cache formats.
 func cacheFormatOf(path string) (format cacheFormat, known bool) {
 	format, known = map[string]cacheFormat{
-		".pc2": {whole: pointcache.OpenPC2},
-		".mdd": {whole: pointcache.OpenMDD},
-		".obj": {frames: obj.Open},
-		".ply": {frames: ply.Open},
+		".abc":  {whole: alembic.Open},
+		".glb":  {frames: openModels, isModel: true},
+		".gltf": {frames: openModels, isModel: true},
+		".pc2":  {whole: pointcache.OpenPC2},
+		".mdd":  {whole: pointcache.OpenMDD},
+		".obj":  {frames: obj.Open},
+		".ply":  {frames: ply.Open},
 	}[strings.ToLower(filepath.Ext(path))]
 	return format, known
 }
@@ -61,14 +65,14 @@ func cacheFiles(d *source.Disk, path string) []string {
 	if format.frames == nil {
 		return []string{path}
 	}
-	paths, scratch := sequence.Paths(d, path), d.Fresh()
+	cache, scratch := &source.Cache{Files: sequence.Paths(d, path)}, d.Fresh()
 	var files []source.CacheFile
-	for _, path := range paths {
+	for _, path := range cache.Files {
 		files = append(files, source.CacheFile{Disk: scratch, Path: path})
 	}
-	_, _ = format.frames(context.Background(), files, new(source.Cache))
+	_, _ = format.frames(context.Background(), files, cache)
 	for _, input := range scratch.Inputs {
-		paths = append(paths, input.Path)
+		cache.Files = append(cache.Files, input.Path)
 	}
-	return paths
+	return cache.Files
 }

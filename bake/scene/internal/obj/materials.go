@@ -18,7 +18,7 @@ type material struct {
 }
 
 // readMaterials adds the materials of frames' libraries. Of one name, the first counts.
-func readMaterials(ctx context.Context, cache *source.Cache, frames ...outline) error {
+func readMaterials(ctx context.Context, cache *source.Cache, frames []outline) error {
 	cache.Materials = map[string]*source.Material{}
 	tried := map[string]bool{}
 	for _, frame := range frames {

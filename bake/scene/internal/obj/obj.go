@@ -2,9 +2,7 @@
 package obj
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/sequence"
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
@@ -18,31 +16,21 @@ type outline struct {
 	points, faces, lines, ended bool
 }
 
-// firstOutline is that of the first file that has vertices. It is zero if none has.
-func firstOutline(ctx context.Context, files []source.CacheFile) (outline, error) {
-	for _, file := range files {
-		o := outline{CacheFile: file}
-		err := file.Lend(func(data []byte) error {
-			s := words.New(data)
-			for o.ended = isEnded(s.Text); s.NextLine(); {
-				switch keyword, rest := s.Word(), s.Rest(); string(keyword) {
-				case "v":
-					o.points = true
-				case "f":
-					o.faces = true
-				case "l", "curv", "surf":
-					o.lines = true
-				case "mtllib":
-					o.libraries = append(o.libraries, string(rest))
-				}
-			}
-			return s.Err
-		})
-		if err = cmp.Or(err, ctx.Err()); err != nil || o.points {
-			return o, err
+func (o *outline) scan(data []byte) error {
+	s := words.New(data)
+	for o.ended = isEnded(s.Text); s.NextLine(); {
+		switch keyword, rest := s.Word(), s.Rest(); string(keyword) {
+		case "v":
+			o.points = true
+		case "f":
+			o.faces = true
+		case "l", "curv", "surf":
+			o.lines = true
+		case "mtllib":
+			o.libraries = append(o.libraries, string(rest))
 		}
 	}
-	return outline{}, nil
+	return s.Err
 }
 
 func isEnded(text []byte) bool { return len(text) == 0 || words.IsLineEnd(text[len(text)-1]) }
@@ -50,24 +38,25 @@ func isEnded(text []byte) bool { return len(text) == 0 || words.IsLineEnd(text[l
 // Open is the sequence.Format of OBJ. It takes materials from the first and the last
 // frames that show anything, since exporters write a library for every frame.
 func Open(ctx context.Context, files []source.CacheFile, cache *source.Cache) (sequence.Reader, error) {
-	first, err := firstOutline(ctx, files)
-	last := first
-	if err == nil && len(files) > 1 {
-		backward := slices.Clone(files)
-		slices.Reverse(backward)
-		last, err = firstOutline(ctx, backward)
-	}
+	var ends []outline
+	// An OBJ states no length, so only the other frames can show that one was cut short.
+	var hasFaces, endsLines bool
+	err := sequence.FromBothEnds(ctx, files, func(file source.CacheFile) (shows bool, err error) {
+		o := outline{CacheFile: file}
+		if err = file.Lend(o.scan); o.points {
+			ends, hasFaces, endsLines = append(ends, o), hasFaces || o.faces, endsLines || o.ended
+		}
+		return o.points, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := readMaterials(ctx, cache, first, last); err != nil {
+	if err := readMaterials(ctx, cache, ends); err != nil {
 		return nil, err
 	}
-	if first.lines {
-		cache.Warnings = append(cache.Warnings, source.Printable(first.Path)+": its lines and curves are left out")
+	if len(ends) > 0 && ends[0].lines {
+		cache.Warnings = append(cache.Warnings, source.Printable(ends[0].Path)+": its lines and curves are left out")
 	}
-	// An OBJ states no length, so only the other frames can show that one was cut short.
-	hasFaces, endsLines := first.faces || last.faces, first.ended || last.ended
 	return func(frame source.CacheFile) (objects []source.Object, err error) {
 		err = frame.Lend(func(data []byte) error {
 			f, err := parse(words.New(data))

@@ -49,8 +49,6 @@ func read(file source.CacheFile) (objects []source.Object, err error) {
 	return objects, err
 }
 
-var errChanged = errors.New("it changed while it was being read; wait for the export to end")
-
 // later puts off decoding. A binary file is read again then, which costs less than a copy
 // of every frame would.
 func later[T any](file source.CacheFile, m *mesh, decode func(*mesh) (T, error)) func() (T, error) {
@@ -67,7 +65,7 @@ func later[T any](file source.CacheFile, m *mesh, decode func(*mesh) (T, error))
 				return err
 			}
 			if again.faces == nil {
-				return errChanged
+				return source.ErrChanged
 			}
 			result, err = decode(again)
 			return err
@@ -79,7 +77,7 @@ func later[T any](file source.CacheFile, m *mesh, decode func(*mesh) (T, error))
 func (m *mesh) normals() (source.Values, error) {
 	direction := m.vertices.findAll(normalNames...)
 	if direction == nil {
-		return source.Values{}, errChanged
+		return source.Values{}, source.ErrChanged
 	}
 	return source.Values{Numbers: m.vertices.floats(direction...)}, nil
 }

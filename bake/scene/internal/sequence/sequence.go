@@ -2,6 +2,7 @@
 package sequence
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -71,4 +72,25 @@ func lastingNames(ctx context.Context, files []source.CacheFile, read Reader) (n
 		}
 	}
 	return nil, nil
+}
+
+// FromBothEnds looks at files from the first on until one shows anything, and then likewise
+// from the last back. It looks at none twice.
+func FromBothEnds(ctx context.Context, files []source.CacheFile, look func(source.CacheFile) (shows bool, err error)) error {
+	for found := 0; found < 2 && len(files) > 0; {
+		file := files[0]
+		if found == 0 {
+			files = files[1:]
+		} else {
+			file, files = files[len(files)-1], files[:len(files)-1]
+		}
+		shows, err := look(file)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if shows {
+			found++
+		}
+	}
+	return nil
 }

@@ -108,6 +108,9 @@ func ReadAt(file io.ReaderAt, buffer []byte, offset int64) error {
 	return fmt.Errorf("%w; check the file and its permissions", err)
 }
 
+// ErrChanged is for a file that is not as it was a moment ago.
+var ErrChanged = errors.New("it changed while it was being read; wait for the export to end")
+
 // Truncated is the error for a file that holds less than it should.
 func Truncated(format string, args ...any) error {
 	return fmt.Errorf("the file is truncated: %s; copy or export it again", fmt.Sprintf(format, args...))
