@@ -29,7 +29,7 @@ func checkMode(request vat.Options) error {
 	for _, mode := range modes {
 		kinds = append(kinds, mode.Kind)
 	}
-	return draft.OneOf("mode", cmp.Or(request.Mode, kinds[0]), append(kinds, vat.KindRig, vat.ModeAuto)...)
+	return draft.OneOf("mode", cmp.Or(request.Mode, kinds[0]), append(kinds, vat.KindRig, vat.KindTopology, vat.ModeAuto)...)
 }
 
 // modeOf returns the request's row of modes, or the default.
@@ -54,6 +54,9 @@ func (p *Plan) Bake(ctx context.Context, device *gpu.Device, shapes Workgroups) 
 }
 
 func (p *Plan) bake(ctx context.Context, device *gpu.Device, shapes Workgroups, clock *run.Clock) (*Report, error) {
+	if p.topology != nil {
+		return p.bakeTopology(ctx, device, clock)
+	}
 	poser, err := p.openPoser(device, shapes, clock)
 	if err != nil {
 		return nil, err

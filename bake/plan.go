@@ -67,7 +67,8 @@ type Plan struct {
 	job      Job
 	source   *scene.Scene
 	order    mesh.Order
-	rig      *rig.Rig // if the request asks for one, or allows it
+	rig      *rig.Rig      // if the request asks for one, or allows it
+	topology *topologyPlan // if that is the kind
 	loadTime time.Duration
 	hooks    kernel.Hooks
 	damage   error // what Unchanged found wrong with the earlier bake
@@ -89,6 +90,14 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if wantsTopology(job, s) {
+		p := &Plan{job: job, source: s}
+		if err := p.prepareTopology(ctx); err != nil {
+			return nil, fmt.Errorf("%s: %w", job.Model, err)
+		}
+		p.loadTime = time.Since(started)
+		return p, nil
 	}
 	if len(s.Parts) == 0 {
 		return nil, fault.Input.Errorf("%s: only a cache whose frames all have the same faces can be baked; export it without remeshing", job.Model)

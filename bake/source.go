@@ -39,6 +39,10 @@ func (p *Plan) Source() *Source {
 	for _, clip := range model.Clips {
 		source.KeyRates = append(source.KeyRates, model.Scene.Clips[clip].KeyRate)
 	}
+	if p.topology != nil {
+		source.Parts = []SourcePart{{Name: p.job.Name}}
+		return source
+	}
 	for _, part := range model.Scene.Parts {
 		described := SourcePart{Name: model.Scene.Nodes[part.Node].Name, Morphs: len(part.Targets)}
 		if part.Skin >= 0 {

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/vatbake/vatbake/bake"
+	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/internal/schema"
 	"github.com/vatbake/vatbake/internal/text"
 	"github.com/vatbake/vatbake/verify"
@@ -21,13 +23,16 @@ func printReport(t *terminal, r *bake.Report) {
 	if !schema.KindOf(r.Kind).FromModel {
 		elements = counted(r.Vertices, "particle", "particles")
 	}
+	if r.Kind == vat.KindTopology {
+		elements = "up to " + counted(r.Vertices/3, "triangle", "triangles")
+	}
 	t.say("%s: %s, %s, %s, baked on %s in %.2f s", r.Name,
 		elements, counted(r.Clips, "clip", "clips"), counted(r.Frames, "frame", "frames"), where, r.Seconds)
 	for _, note := range r.Notes {
 		t.say("  %s", note)
 	}
 	if r.Budget != nil {
-		printBudget(t, r.Budget, r.Verify.Blend.Jumps)
+		printBudget(t, r.Budget, cmp.Or(r.Verify.Blend, &verify.Blend{}).Jumps)
 	}
 	if r.Verify == nil {
 		t.say("  not checked; `vatbake verify` can check the files")

@@ -10,6 +10,7 @@ import (
 type engine struct {
 	files       func(m *vat.Manifest, name string) ([]File, error)
 	rigs        bool                    // it plays rig bakes
+	topologies  bool                    // and topology bakes
 	containers  []string                // the file types it reads, the preferred first
 	unpacks     bool                    // it reads those only uncompressed, and VATZ in their place
 	refused     map[vat.Encoding]string // why it would corrupt a position encoding

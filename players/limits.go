@@ -48,6 +48,9 @@ func (e engine) checkKind(name string, kind vat.Kind) error {
 	if kind == vat.KindRig && !e.rigs {
 		return fault.Input.Errorf("‹engine› %s has no player for ‹mode› rig: use ‹mode› bone or vertex, or ‹engine› three, babylon or webgpu", name)
 	}
+	if kind == vat.KindTopology && !e.topologies {
+		return fault.Input.Errorf("‹engine› %s has no player for a mesh whose faces change: use ‹engine› three, babylon or webgpu, or leave it out", name)
+	}
 	return nil
 }
 

@@ -75,6 +75,13 @@ func Describes(ctx context.Context, bake *vat.Bake, source *scene.Scene) error {
 	if bake.Rig != nil {
 		return describesRig(ctx, bake, source)
 	}
+	if bake.Topology != nil { // reading the source is most of its check
+		report, err := Topology(ctx, bake, source, requestOf(&bake.Manifest), nil)
+		if err != nil {
+			return err
+		}
+		return report.Err()
+	}
 	c, err := newStoredChecker(ctx, bake, source)
 	if err != nil {
 		return err

@@ -31,6 +31,7 @@ type StoredOptions struct {
 // checkers has the check of each kind that vat.Open accepts.
 var checkers = map[vat.Kind]func(context.Context, *vat.Bake, StoredOptions) (*Report, error){
 	vat.KindVertex: storedMesh, vat.KindBone: storedMesh, vat.KindRig: storedRig, vat.KindParticles: storedParticles,
+	vat.KindTopology: storedTopology,
 }
 
 // Stored reopens a bake and checks all of it, decoding as a player would. When

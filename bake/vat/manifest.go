@@ -35,6 +35,7 @@ const (
 	KindBone      Kind = "bone"
 	KindParticles Kind = "particles"
 	KindRig       Kind = "rig"
+	KindTopology  Kind = "topology"
 )
 
 // ModeAuto is the mode of a request for the kind with the smallest textures.
@@ -56,14 +57,15 @@ type Manifest struct {
 	// Lookup names the UV set that holds each vertex's (column, row).
 	Lookup string `json:"lookup,omitempty"`
 	// Joints and Weights each name two UV sets, in bone bakes only.
-	Joints   []string `json:"joints,omitempty"`
-	Weights  []string `json:"weights,omitempty"`
-	Elements int      `json:"elements"`
-	Layout   Layout   `json:"layout"`
-	Parts    []Part   `json:"parts,omitempty"`
-	Clips    []Clip   `json:"clips"`
-	Textures Textures `json:"textures"`
-	Rig      *Rig     `json:"rig,omitempty"`
+	Joints   []string  `json:"joints,omitempty"`
+	Weights  []string  `json:"weights,omitempty"`
+	Elements int       `json:"elements"`
+	Layout   Layout    `json:"layout"`
+	Parts    []Part    `json:"parts,omitempty"`
+	Clips    []Clip    `json:"clips"`
+	Textures Textures  `json:"textures"`
+	Rig      *Rig      `json:"rig,omitempty"`
+	Topology *Topology `json:"topology,omitempty"`
 	Game
 	// MaxAge is the age in seconds that a full R in the age texture stands for.
 	MaxAge float64 `json:"maxAge,omitempty"`
@@ -105,6 +107,7 @@ type Textures struct {
 	Age      *Texture `json:"age,omitempty"`
 	Rig      *Texture `json:"rig,omitempty"`
 	Table    *Texture `json:"table,omitempty"`
+	Index    *Texture `json:"index,omitempty"`
 }
 
 // Role says what a texture holds. It is the texture's key in the manifest.
@@ -119,24 +122,25 @@ const (
 	RoleAge      Role = "age"
 	RoleRig      Role = "rig"
 	RoleTable    Role = "table"
+	RoleIndex    Role = "index"
 )
 
-var roles = []Role{RolePosition, RoleNormal, RoleTangent, RoleBone, RoleAge, RoleRig, RoleTable}
+var roles = []Role{RolePosition, RoleNormal, RoleTangent, RoleBone, RoleAge, RoleRig, RoleTable, RoleIndex}
 
 // Roles returns the roles that have a texture, in a fixed order.
 func (t *Textures) Roles() []Role {
 	return slices.DeleteFunc(slices.Clone(roles), func(role Role) bool { return t.Get(role) == nil })
 }
 
-// FrameRoles is Roles without a rig's table, which has no frames.
+// FrameRoles is Roles without a rig's table and a topology's index, which have no frames.
 func (t *Textures) FrameRoles() []Role {
-	return slices.DeleteFunc(t.Roles(), func(role Role) bool { return role == RoleTable })
+	return slices.DeleteFunc(t.Roles(), func(role Role) bool { return role == RoleTable || role == RoleIndex })
 }
 
 // Get returns the texture with the given role, or nil.
 func (t *Textures) Get(role Role) *Texture {
 	if i := slices.Index(roles, role); i >= 0 {
-		return [...]*Texture{t.Position, t.Normal, t.Tangent, t.Bone, t.Age, t.Rig, t.Table}[i]
+		return [...]*Texture{t.Position, t.Normal, t.Tangent, t.Bone, t.Age, t.Rig, t.Table, t.Index}[i]
 	}
 	return nil
 }
@@ -159,8 +163,8 @@ func (t *Texture) IsRelative() bool { return t.Relative != nil && *t.Relative }
 // Requirements returns what the rest of the manifest requires of a reader, and
 // the version that follows from that.
 func (m *Manifest) Requirements() (requires []string, version int) {
-	if m.Kind == KindRig {
-		requires = append(requires, "rig")
+	if m.Kind == KindRig || m.Kind == KindTopology {
+		requires = append(requires, string(m.Kind))
 	}
 	if m.Options.Compact() {
 		requires = append(requires, "compact")
@@ -172,7 +176,7 @@ func (m *Manifest) Requirements() (requires []string, version int) {
 }
 
 // knownRequirements are all that Requirements can return.
-var knownRequirements = []string{"rig", "compact"}
+var knownRequirements = []string{"rig", "topology", "compact"}
 
 // Frames returns the number of frames in all clips.
 func (m *Manifest) Frames() int {

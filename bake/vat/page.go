@@ -68,7 +68,7 @@ type PageReader struct {
 
 // OpenPage starts reading at overall frame page * Layout.FramesPerPage.
 func (b *Bake) OpenPage(page int) (*PageReader, error) {
-	r := &PageReader{left: min(b.Layout.FramesPerPage, b.Frames()-page*b.Layout.FramesPerPage)}
+	r := &PageReader{left: min(b.Layout.FramesPerPage, b.LayoutFrames()-page*b.Layout.FramesPerPage)}
 	for _, role := range b.Textures.FrameRoles() {
 		file, err := b.openPageFile(role, page)
 		if err != nil {
@@ -123,8 +123,8 @@ func (r *PageReader) Close() error {
 // ReadFrame reads one overall frame. To read many, use OpenPage: a compressed
 // page is decoded from its start.
 func (b *Bake) ReadFrame(frame int) (*Frame, error) {
-	if frame < 0 || frame >= b.Frames() {
-		return nil, fault.Input.Errorf("%s has no frame %d: its frames are 0 to %d", b.Name, frame, b.Frames()-1)
+	if frame < 0 || frame >= b.LayoutFrames() {
+		return nil, fault.Input.Errorf("%s has no frame %d: its frames are 0 to %d", b.Name, frame, b.LayoutFrames()-1)
 	}
 	page, err := b.OpenPage(frame / b.Layout.FramesPerPage)
 	if err != nil {

@@ -38,11 +38,14 @@ const (
 	MaxRigAncestors  = 64
 )
 
-// layoutOf returns where a texture's texels lie. A row of a rig's table counts as a
+// layoutOf returns where a texture's texels lie. A row of a table or an index counts as a
 // frame, and every other texture has the bake's layout.
 func (m *Manifest) layoutOf(role Role) Layout {
 	if role == RoleTable && m.Rig != nil {
 		return Layout{Width: m.Rig.Table.Width, RowsPerFrame: 1, FramesPerPage: m.Rig.Table.RowsPerPage}
+	}
+	if role == RoleIndex && m.Topology != nil {
+		return Layout{Width: m.Topology.IndexWidth, RowsPerFrame: 1, FramesPerPage: m.Topology.IndexRowsPerPage}
 	}
 	return m.Layout
 }
@@ -52,7 +55,10 @@ func (m *Manifest) Pages(role Role) int {
 	if role == RoleTable && m.Rig != nil {
 		return m.layoutOf(role).Pages(m.Rig.Table.Rows)
 	}
-	return m.Layout.Pages(m.Frames())
+	if role == RoleIndex && m.Topology != nil {
+		return m.layoutOf(role).Pages(m.indexRows())
+	}
+	return m.Layout.Pages(m.LayoutFrames())
 }
 
 func (m *Manifest) validateRig() error {

@@ -28,7 +28,7 @@ var (
 // validate checks all that a reader relies on. Each step builds on the earlier.
 func (m *Manifest) validate() error {
 	for _, step := range []func() error{
-		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateRig, m.validateGame, m.validateTextures, m.validateFiles,
+		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateRig, m.validateTopology, m.validateGame, m.validateTextures, m.validateFiles,
 		m.validateLODs, m.validateVersion,
 	} {
 		if err := step(); err != nil {
@@ -56,7 +56,7 @@ func (m *Manifest) validateKind() error {
 	kind := schema.KindOf(m.Kind)
 	switch {
 	case kind.Required == nil:
-		return fmt.Errorf("kind is %q, and must be vertex, bone, rig or particles", m.Kind)
+		return fmt.Errorf("kind is %q, and must be vertex, bone, rig, topology or particles", m.Kind)
 	case kind.Skinned && (len(m.Joints) != 2 || len(m.Weights) != 2):
 		return errors.New("joints and weights must each name two UV sets")
 	case m.MaxAge < 0:

@@ -46,6 +46,7 @@ const Plain = "plain"
 var (
 	position, direction, bone, age = []string{"position"}, []string{"normal", "tangent"}, []string{"bone"}, []string{"age"}
 	rig, table                     = []string{"rig"}, []string{"table"}
+	index                          = []string{"index"}
 	exr, png                       = []string{"exr", "ktx2"}, []string{"png", "ktx2"}
 )
 
@@ -70,6 +71,7 @@ var Encodings = []Encoding{
 	{rig, "unorm16", texfile.Uint16, 2, true, 0, []string{"ktx2", "png"}, Unorm16, Plain},
 	{rig, "f32", texfile.Float, 2, true, 0, exr, Float, Plain},
 	{table, "f32", texfile.Float, 1, true, 0, exr, 0, Plain},
+	{index, "unorm16", texfile.Uint16, 1, true, 0, []string{"ktx2", "png"}, 0, Plain},
 }
 
 // Find returns the row of an encoding in a role, or in any if that is empty. With

@@ -23,6 +23,7 @@ var kinds = map[string]Kind{
 	"vertex":    {Required: position, Optional: direction, FromModel: true, Relative: true},
 	"bone":      {Required: bone, FromModel: true, Skinned: true},
 	"rig":       {Required: slices.Concat(rig, table), FromModel: true},
+	"topology":  {Required: slices.Concat(position, index), Optional: []string{"normal"}, FromModel: true},
 	"particles": {Required: slices.Concat(position, age)},
 }
 

@@ -21,7 +21,11 @@ type sizesRecord struct{ Vertices, Frames, Width, RowsPerFrame uint32 }
 // Tiles implements pose.Poser. On the CPU it is the Go twin of cache_pack.wgsl.
 func (p *Poser) Tiles(m *vat.Manifest, _ pose.Packer) (tile.Source, error) {
 	if p.kernels != nil {
-		return p.tilesOnGPU(m)
+		return tilesOnGPU(p.kernels, m, p.rest, p.spares(), func(ctx context.Context, span tile.Span) (_, _ []float32, err error) {
+			positions, normals := make([][]float32, span.Frames), make([][]float32, span.Frames)
+			err = p.forEach(ctx, span.Frames, func(_ *worker, i int) { positions[i], normals[i] = p.surface(m, span.First+i) })
+			return slices.Concat(positions...), slices.Concat(normals...), err
+		})
 	}
 	encoder := lanes.NewEncoder(m, [3]float64{})
 	return tile.NewCPU(m, func(ctx context.Context, span tile.Span, rows []texfile.Rows) error {
@@ -45,8 +49,8 @@ func (p *Poser) surface(m *vat.Manifest, frame int) (positions, normals []float3
 	return at.Positions(), normals
 }
 
-func (p *Poser) tilesOnGPU(m *vat.Manifest) (tile.Source, error) {
-	k, numbers := p.kernels, len(p.rest)
+func tilesOnGPU(k *kernel.Set, m *vat.Manifest, rest, spares []float32, given Given) (tile.Source, error) {
+	numbers := len(rest)
 	most := k.Device.Adapter.Limits.StorageBindingBytes / (4 * numbers)
 	if most == 0 {
 		return nil, fault.Input.Errorf("one frame takes %d MiB, and %s allows a buffer of %d MiB; use ‹adapter› cpu", 4*numbers>>20, k.Device.Adapter, k.Device.Adapter.Limits.StorageBindingBytes>>20)
@@ -60,17 +64,17 @@ func (p *Poser) tilesOnGPU(m *vat.Manifest) (tile.Source, error) {
 	values["Spare"], values["UnusedSpare"] = m.Options.Spare != "", pack.UnusedSpare(m.Options.Normal)
 	sizes, positions, normals := kernel.Upload(k.Arena, sizesRecord{}), k.Arena.Buffer(4*numbers*frames), k.Arena.Buffer(4*numbers*frames)
 	toPack := k.Compile("cache_pack", kernel.Line, values, targets, gpu.Resources{
-		"sizes": sizes, "positions": positions, "normals": normals, "rest": kernel.Upload(k.Arena, p.rest...), "spares": kernel.Upload(k.Arena, p.spares()...),
+		"sizes": sizes, "positions": positions, "normals": normals, "rest": kernel.Upload(k.Arena, rest...), "spares": kernel.Upload(k.Arena, spares...),
 	})
 	tiles.Draw = func(ctx context.Context, span tile.Span) error {
-		given := [2][][]float32{make([][]float32, span.Frames), make([][]float32, span.Frames)}
-		if err := p.forEach(ctx, span.Frames, func(_ *worker, i int) { given[0][i], given[1][i] = p.surface(m, span.First+i) }); err != nil {
+		places, directions, err := given(ctx, span)
+		if err != nil {
 			return err
 		}
 		return k.Device.Submit(func(c *gpu.Commands) {
 			kernel.Write(c, sizes, sizesRecord{uint32(m.Elements), uint32(span.Frames), uint32(m.Layout.Width), uint32(m.Layout.RowsPerFrame)})
-			if kernel.Write(c, positions, slices.Concat(given[0]...)...); m.Textures.Normal != nil {
-				kernel.Write(c, normals, slices.Concat(given[1]...)...)
+			if kernel.Write(c, positions, places...); m.Textures.Normal != nil {
+				kernel.Write(c, normals, directions...)
 			}
 			kernel.DispatchGrid(c, toPack, kernel.Line, m.Elements, span.Frames)
 		})

@@ -38,10 +38,10 @@ func New(name string, settings Settings, contents vat.Manifest) (*vat.Manifest, 
 		texels = max(texels, role.Texels(m.Textures.Get(role).Encoding))
 	}
 	var err error
-	if m.Layout, err = vat.PlanLayout(m.Elements, texels, m.Frames(), m.Options.MaxSize, m.Options.Pow2); err != nil {
+	if m.Layout, err = vat.PlanLayout(m.Elements, texels, m.LayoutFrames(), m.Options.MaxSize, m.Options.Pow2); err != nil {
 		return nil, fault.Input.Wrap(err)
 	}
-	pages := m.Layout.Pages(m.Frames())
+	pages := m.Layout.Pages(m.LayoutFrames())
 	if size := m.TextureBytes(); size > MaxTextureBytes {
 		return nil, fault.Input.Errorf("the textures come to %d GiB and the limit is %d GiB; lower ‹fps›, or bake less at once", size>>30, MaxTextureBytes>>30)
 	}
@@ -51,6 +51,9 @@ func New(name string, settings Settings, contents vat.Manifest) (*vat.Manifest, 
 	for _, role := range m.Textures.Roles() {
 		texture := m.Textures.Get(role)
 		container := texture.Encoding.Containers()[0]
+		if role == vat.RoleIndex { // it keeps data in alpha, whatever holds the positions
+			container = schema.Must(role, texture.Encoding).Containers[0]
+		}
 		if texfile.Container(m.Options.Container).HoldsAll() {
 			container = m.Options.Container
 		}

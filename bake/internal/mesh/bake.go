@@ -20,9 +20,9 @@ import (
 	"github.com/vatbake/vatbake/verify"
 )
 
-// loopShare is how close, as a share of a clip's diagonal, its ends must be for
+// LoopShare is how close, as a share of a clip's diagonal, its ends must be for
 // it to loop.
-const loopShare = 1e-4
+const LoopShare = 1e-4
 
 // Motion is a model's extent, and its clips with their bounds and loop hints.
 type Motion struct {
@@ -63,7 +63,7 @@ func (r Meter) Motion(ctx context.Context, m *vat.Manifest, found *pose.Extent) 
 	}
 	motion := &Motion{*found, slices.Clone(m.Clips)}
 	for i, bounds := range found.Clips {
-		motion.Clips[i].Bounds, motion.Clips[i].Loop = bounds, float64(gaps[i].Worst) <= loopShare*bounds.Diagonal()
+		motion.Clips[i].Bounds, motion.Clips[i].Loop = bounds, float64(gaps[i].Worst) <= LoopShare*bounds.Diagonal()
 	}
 	return motion, nil
 }

@@ -32,11 +32,15 @@ type Mode interface {
 	WriteMesh(w io.Writer, m *vat.Manifest) (parts []vat.Part, warnings []string, err error)
 }
 
-// Tabled is a mode with a table beside its frames. One means nothing without the
-// other, so it is checked from its staged files.
+// Tabled is a mode with a table beside its frames.
 type Tabled interface {
 	// Table returns four numbers for each texel.
 	Table() []float32
+	FileChecker
+}
+
+// FileChecker is a mode whose frames mean nothing alone, so it is checked from its staged files.
+type FileChecker interface {
 	CheckFiles(ctx context.Context, staged *vat.Bake, request *vat.Options, progress func(frames int)) (*verify.Report, error)
 }
 
@@ -141,10 +145,15 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 	s := stream{manifest: m, source: source, output: out, clock: j.Clock, inOrder: j.InOrder, checker: checker, progress: j.Progress}
 	result, meshPath := &Result{Manifest: new(*m)}, ""
 	group, grouped := errgroup.WithContext(ctx)
-	tabled, hasTable := j.Mode.(Tabled)
-	if hasTable {
+	files, checksFiles := j.Mode.(FileChecker)
+	if checksFiles {
 		s.progress = nil // the check takes the time
-		group.Go(func() error { return out.writeTable(m, tabled.Table()) })
+	}
+	switch mode := j.Mode.(type) {
+	case Tabled:
+		group.Go(func() error { return out.writeTable(m, mode.Table()) })
+	case Indexed:
+		group.Go(func() error { return out.writeIndex(m, mode.Index(grouped)) })
 	}
 	group.Go(func() error { return s.run(grouped) })
 	group.Go(func() (err error) {
@@ -162,9 +171,9 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 	}
 	if result.Manifest.Checksums = out.checksums; checker != nil {
 		result.Check = checker.Report()
-	} else if hasTable {
+	} else if checksFiles {
 		defer j.Clock.Overlapped("check")()
-		result.Check, err = tabled.CheckFiles(ctx, &vat.Bake{Manifest: *result.Manifest, Dir: filepath.Dir(meshPath), Name: j.Name}, j.Request, j.Progress)
+		result.Check, err = files.CheckFiles(ctx, &vat.Bake{Manifest: *result.Manifest, Dir: filepath.Dir(meshPath), Name: j.Name}, j.Request, j.Progress)
 	}
 	return result, err
 }

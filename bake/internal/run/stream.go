@@ -56,7 +56,7 @@ func (s *stream) run(ctx context.Context) error {
 	for buffer := range bufferCount {
 		free <- buffer
 	}
-	pages := make([]page, m.Layout.Pages(m.Frames()))
+	pages := make([]page, m.Layout.Pages(m.LayoutFrames()))
 	defer func() {
 		for _, p := range pages {
 			for _, file := range p.files {
@@ -112,10 +112,10 @@ func (s *stream) tiles(frames, buffers int) iter.Seq[tile.Span] {
 		together = 1
 	}
 	return func(yield func(tile.Span) bool) {
-		for batch := 0; batch < m.Frames(); batch += together * perPage {
+		for batch := 0; batch < m.LayoutFrames(); batch += together * perPage {
 			for offset := 0; offset < perPage; offset += frames {
-				for first := batch + offset; first < min(batch+together*perPage, m.Frames()); first += perPage {
-					if !yield(tile.Span{First: first, Frames: min(frames, perPage-offset, m.Frames()-first)}) {
+				for first := batch + offset; first < min(batch+together*perPage, m.LayoutFrames()); first += perPage {
+					if !yield(tile.Span{First: first, Frames: min(frames, perPage-offset, m.LayoutFrames()-first)}) {
 						return
 					}
 				}
@@ -197,7 +197,7 @@ func (s *stream) digest(ctx context.Context, span tile.Span, textures []texfile.
 }
 
 func (p *page) open(o *output, m *vat.Manifest, index int) error {
-	p.end, p.written = min((index+1)*m.Layout.FramesPerPage, m.Frames()), make(chan struct{})
+	p.end, p.written = min((index+1)*m.Layout.FramesPerPage, m.LayoutFrames()), make(chan struct{})
 	close(p.written)
 	for _, role := range m.Textures.FrameRoles() {
 		name := m.Textures.Get(role).Files[index]

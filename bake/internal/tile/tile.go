@@ -44,7 +44,7 @@ func Plan(m *vat.Manifest, mostFrames int) (frames, buffers int) {
 		frameBytes += m.PageFormat(role).Width * m.Layout.RowsPerFrame * m.Textures.Get(role).Encoding.TexelBytes()
 	}
 	frames = max(1, min(tileBytes/frameBytes, Tallest/m.Layout.RowsPerFrame, m.Layout.FramesPerPage, mostFrames))
-	tiles := m.Layout.Pages(m.Frames()) * kernel.CeilDiv(m.Layout.FramesPerPage, frames)
+	tiles := m.Layout.Pages(m.LayoutFrames()) * kernel.CeilDiv(m.Layout.FramesPerPage, frames)
 	// Each buffer beyond those that keep the cores busy only costs memory.
 	return frames, min(max(2, tilesInFlightBytes/(frames*frameBytes)), max(3, runtime.GOMAXPROCS(0)), tiles)
 }
@@ -61,7 +61,7 @@ type cpuTiles struct {
 // NewCPU returns a source whose tiles fill packs.
 func NewCPU(m *vat.Manifest, fill func(context.Context, Span, []texfile.Rows) error) Source {
 	const filledCheckedAndWritten = 3
-	frames, buffers := Plan(m, m.Frames())
+	frames, buffers := Plan(m, m.LayoutFrames())
 	tiles := &cpuTiles{manifest: m, frames: frames, fill: fill}
 	for range min(buffers, filledCheckedAndWritten) {
 		tiles.buffers = append(tiles.buffers, newTileRows(m, frames))

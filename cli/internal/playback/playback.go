@@ -3,6 +3,7 @@
 package playback
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -58,7 +59,7 @@ func Within(clip *vat.Clip, seconds float64, repeats bool) float64 {
 	return min(seconds, clip.Duration)
 }
 
-// CheckFiles compares these pages with their checksums, and also a rig's table and
+// CheckFiles compares these pages with their checksums, and also a table or an index, and
 // the mesh of a bake that was made from a model.
 func CheckFiles(ctx context.Context, bake *vat.Bake, pages []int) error {
 	read := map[string]bool{bake.Mesh: schema.KindOf(bake.Kind).FromModel}
@@ -67,7 +68,7 @@ func CheckFiles(ctx context.Context, bake *vat.Bake, pages []int) error {
 			read[bake.Textures.Get(role).Files[page]] = true
 		}
 	}
-	if table := bake.Textures.Table; table != nil {
+	if table := cmp.Or(bake.Textures.Table, bake.Textures.Index); table != nil {
 		for _, name := range table.Files {
 			read[name] = true
 		}

@@ -23,6 +23,7 @@ var kinds = map[vat.Kind]func(context.Context, *moment) ([]*piece, error){
 	vat.KindVertex:    vertexPieces,
 	vat.KindBone:      bonePieces,
 	vat.KindRig:       rigPieces,
+	vat.KindTopology:  topologyPieces,
 	vat.KindParticles: particlePieces,
 }
 
@@ -135,7 +136,7 @@ func newReport(m *moment, o Options, pieces []*piece, size int) *Report {
 	r := &Report{
 		File: o.Output, Bytes: int64(size), Kind: m.Kind, Clip: m.clip.Name, Time: m.seconds, Frame: m.place,
 		Triangles: count(pieces, scene.Triangles), Lines: count(pieces, scene.Lines), Points: count(pieces, scene.Points),
-		PagesRead: len(m.pages), Pages: m.Layout.Pages(m.Frames()), Warnings: []string{},
+		PagesRead: len(m.pages), Pages: m.Layout.Pages(m.LayoutFrames()), Warnings: []string{},
 	}
 	for _, p := range pieces {
 		r.Vertices, r.Hidden, r.Normals = r.Vertices+p.vertices(), r.Hidden+p.hidden, r.Normals || p.normals != nil

@@ -63,7 +63,7 @@ func (p *Preview) Write(ctx context.Context, device *gpu.Device, progress func(d
 func (p *Preview) report(device *gpu.Device, size int) *Report {
 	report := &Report{
 		File: p.options.Output, Bytes: int64(size), Width: p.size().X, Height: p.size().Y, Frames: p.board.frames,
-		Adapter: device.Adapter, PagesRead: len(p.pages), Pages: p.bake.Layout.Pages(p.bake.Frames()),
+		Adapter: device.Adapter, PagesRead: len(p.pages), Pages: p.bake.Layout.Pages(p.bake.LayoutFrames()),
 		ParticleSize: p.options.ParticleSize, Warnings: append([]string{}, p.Warnings...),
 	}
 	for _, clip := range p.board.clips {

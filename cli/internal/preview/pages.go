@@ -40,7 +40,7 @@ func (s *storyboard) pagesOf(c *cell, frame int) map[int]bool {
 
 // pagesNeeded returns every page that is read, and the most in any one draw.
 func (s *storyboard) pagesNeeded(ctx context.Context) (all []int, atOnce int, err error) {
-	seen, total := map[int]bool{}, s.manifest.Layout.Pages(s.manifest.Frames())
+	seen, total := map[int]bool{}, s.manifest.Layout.Pages(s.manifest.LayoutFrames())
 	for frame := 0; frame < s.frames && atOnce < total && ctx.Err() == nil; frame++ {
 		for i := range s.cells {
 			pages := s.pagesOf(&s.cells[i], frame)
@@ -71,7 +71,7 @@ func newPageCache(s *studio, bake *vat.Bake, inUse, atOnce int) (*pageCache, err
 		return nil, fault.Input.Errorf("this picture reads %d pages at once, and %s holds %d: lower --crowd, or bake with a larger --max-size",
 			atOnce, s.device.Adapter, mostLayers(s))
 	}
-	pages := bake.Layout.Pages(bake.Frames())
+	pages := bake.Layout.Pages(bake.LayoutFrames())
 	fitting := int(min(spareBytes/(bake.TextureBytes()/int64(pages)), math.MaxInt32))
 	c := &pageCache{
 		bake: bake, arrays: map[vat.Role]*gpu.TextureArray{}, layers: make([]int32, pages),
