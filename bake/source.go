@@ -58,7 +58,7 @@ func skeletonOf(s *scene.Scene) []SourceJoint {
 	}
 	for _, clip := range s.Clips {
 		for _, channel := range clip.Channels {
-			listed[channel.Node] = listed[channel.Node] || channel.Path != scene.Weights
+			listed[channel.Node] = listed[channel.Node] || channel.Path != scene.Weights && s.Cache == nil
 		}
 	}
 	for i, node := range s.Nodes {

@@ -28,8 +28,8 @@ func bakeCommand() *cli.Command {
 	o := &bakeOptions{}
 	return &cli.Command{
 		Name:      "bake",
-		Usage:     "bake skinned, morph and node animation to textures",
-		ArgsUsage: "MODEL|FOLDER... -o DIR",
+		Usage:     "bake skinned, morph and node animation, or a simulation's cache, to textures",
+		ArgsUsage: "MODEL|CACHE|'NAME_####.obj'|FOLDER... -o DIR",
 		Flags: slices.Concat(o.meshOptions.flags(), o.runOptions.flags(), []cli.Flag{
 			runGroup.flag(&o.force, "force", "bake even a model whose inputs, options and files are unchanged"),
 			runGroup.flag(&o.shard, "shard", "bake only one `SHARE` of the models, such as 2/8"),

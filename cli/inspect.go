@@ -43,6 +43,7 @@ type inspection struct {
 	Joints       int                `json:"joints,omitempty"`
 	MaxErrorMM   float64            `json:"maxErrorMm,omitempty"`
 	Source       *bake.Source       `json:"source,omitempty"`
+	Motion       *bake.Motion       `json:"motion,omitempty"`
 	Clips        []inspectedClip    `json:"clips"`
 	Parts        []inspectedPart    `json:"parts"`
 	Textures     []inspectedTexture `json:"textures"`
@@ -155,7 +156,7 @@ func inspect(ctx context.Context, job bake.Job) (*inspection, error) {
 	}
 	entry := inspectManifest(job.Model, plan.Manifest)
 	entry.Source, entry.Warnings = plan.Source(), append(entry.Warnings, worded(plan.Warnings)...)
-	entry.Notes = plan.Notes
+	entry.Notes, entry.Motion = plan.Notes, plan.Motion(ctx)
 	for i := range entry.Clips {
 		entry.Clips[i].KeyRate = entry.Source.KeyRates[i]
 	}
@@ -196,6 +197,7 @@ func printInspection(t *terminal, e *inspection) {
 	} else {
 		t.say("%s: a %s bake of %s", e.File, e.Kind, counted(e.Elements, "element", "elements"))
 	}
+	printMotion(t, e.Motion)
 	rows := []string{"  CLIP\tNAME\tSTART\tDURATION\tFRAMES\t"}
 	for _, clip := range e.Clips {
 		remark := ""
@@ -227,6 +229,17 @@ func printInspection(t *terminal, e *inspection) {
 		t.say("  that is a rig of %s with a frame on each key; baking keeps the frames that the budget needs, and --mode auto may find another mode smaller", counted(e.Joints, "joint", "joints"))
 	}
 	t.warn(e.Warnings...)
+}
+
+func printMotion(t *terminal, motion *bake.Motion) {
+	if motion != nil {
+		t.say("  motion: %s", map[string]string{
+			"deforming": "a mesh that deforms, for a vertex bake",
+			"rigid":     counted(motion.Pieces, "rigid piece", "rigid pieces") + ", which --mode auto can store as a rig",
+			"topology":  "a mesh whose topology changes, for a topology bake",
+			"points":    "points, for a particle bake",
+		}[motion.Kind])
+	}
 }
 
 func printParts(t *terminal, parts []inspectedPart) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/cli"
+	"github.com/vatbake/vatbake/internal/cachetest"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
 
@@ -42,6 +43,12 @@ func lender(t *testing.T) string {
 	return f.Save(t)
 }
 
+// caches are the words of a command that stand for a sequence, in place of the model.
+var caches = map[string]func(seconds float64) cachetest.Frame{
+	"CLOTH":  func(seconds float64) cachetest.Frame { return cachetest.Flag(12, 8, seconds) },
+	"DEBRIS": func(seconds float64) cachetest.Frame { return cachetest.Debris(3, 4, float32(seconds)) },
+}
+
 // command turns "bake FLAGS" or "particles FLAGS" into arguments, and returns the manifest's path.
 func command(t *testing.T, text string) (args []string, manifest string) {
 	dir, name := t.TempDir(), "model"
@@ -49,7 +56,10 @@ func command(t *testing.T, text string) (args []string, manifest string) {
 	if at := slices.Index(args, "LENDER"); at >= 0 {
 		args[at] = "Lent=" + lender(t)
 	}
-	if args[0] == "bake" {
+	if at := slices.IndexFunc(args, func(arg string) bool { return caches[arg] != nil }); at >= 0 {
+		frameAt := caches[args[at]]
+		args[at] = cachetest.Sequence(t, "model_%d.obj", 0, 11, func(number int) []byte { return frameAt(float64(number) / 24).OBJ() })
+	} else if args[0] == "bake" {
 		args = append(args, model(t))
 	} else {
 		args, name = append(args, "--count", "200", "--frames", "6", "--warmup", "20"), "particles"

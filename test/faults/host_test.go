@@ -143,6 +143,27 @@ var hostFaults = map[string]hostFault{
 	"tint and switches on no primitive": {
 		file: "bake/internal/mesh/game.go", at: "return slices.Compact(", statement: "list = nil", commands: append(withFlags("--tint body"), withFlags("--switch body")...), says: "is wrong for parts[0]",
 	},
+	"a cache read a frame late": {
+		file: "bake/internal/cache/motion.go", at: "times := m.cache.Times", statement: "time += 0.04", commands: []string{"bake CLOTH", "bake DEBRIS", rigBake + " DEBRIS"}, says: "is off by",
+	},
+	"a cache's frames not blended": {
+		file: "bake/internal/cache/motion.go", at: "m.terms = append(m.terms, term{next,", statement: "share = 0", commands: []string{"bake CLOTH --fps 60"}, says: "is off by", texelsOnly: true,
+	},
+	"a cache's loop closed at another speed": {
+		file: "bake/internal/cache/motion.go", at: "m.add(clip.Start, ofGap)", statement: "ofLag = 0", commands: []string{"bake CLOTH --close-loop *=0.2"}, says: "is off by", texelsOnly: true,
+	},
+	"a cache's normals from its first frame": {
+		file: "bake/internal/cache/cache_pack.go", at: "normals = at.Normals()", statement: "return at.Positions(), p.Rest.Normals", commands: []string{"bake CLOTH"}, says: "the normal is off", texelsOnly: true,
+	},
+	"pieces that do not turn": {
+		file: "bake/internal/cache/pieces.go", at: "for path, value := range", statement: "turn = mgl64.QuatIdent()", commands: []string{rigBake + " DEBRIS"}, says: "is off by",
+	},
+	"cloth taken for a rigid piece": {
+		file: "bake/internal/cache/pieces.go", at: "rigid.Misfit = max(", statement: "misfit, askew = 0, 0", commands: []string{"bake --mode auto CLOTH"}, says: "is off by",
+	},
+	"a piece's normals negated": {
+		file: "bake/internal/cache/pieces.go", at: "rigid.Scene = f.skinned(", statement: "for i := range f.normals { f.normals[i] *= -1 }", commands: []string{rigBake + " DEBRIS"}, says: "of the normals are over",
+	},
 	"a rig's default budget doubled": {
 		file: "bake/internal/mesh/bake.go", at: "return share * cmp.Or(", statement: "return 2 * share * o.size()", commands: []string{rigBake, "bake --mode auto"}, says: "without a budget in the request",
 	},

@@ -38,6 +38,25 @@ func (b meshBake) run(t *trial) error {
 	return t.judgeStored(stored)
 }
 
+// cacheBake is meshBake for a random cache.
+type cacheBake vat.Options
+
+func (b cacheBake) run(t *trial) error {
+	dir, err := t.newFolder()
+	if err != nil {
+		return err
+	}
+	job := bake.Job{Dir: dir, Options: vat.Options(b), Verify: verify.Off}
+	if job.Model, err = (specimen.Cache{Points: 201, Frames: 6}).Save(t.random, dir); err != nil {
+		return skipf("the cache could not be written: %v", err)
+	}
+	stored, err := t.device.bake(t.ctx, job, bake.Workgroups{})
+	if err != nil {
+		return err
+	}
+	return t.judgeStored(stored)
+}
+
 // newFolder makes room for a bake. A full disk says nothing about the adapter.
 func (t *trial) newFolder() (string, error) {
 	dir, err := os.MkdirTemp(t.scratch, "vatbake-case-")

@@ -19,7 +19,7 @@ func kernelCase(id, what string, steps ...step) testCase {
 }
 
 func kernelCases() []testCase {
-	return slices.Concat(motionCases(), rangeCases(), encodingCases(), rigCases(), particleCases())
+	return slices.Concat(motionCases(), rangeCases(), encodingCases(), rigCases(), cacheCases(), particleCases())
 }
 
 var (
@@ -122,6 +122,13 @@ func rigCases() []testCase {
 		of("morphs", "splines, eight joints a vertex and morph targets",
 			model{Interpolation: gltf.InterpolationCubicSpline, Influences: 8, Targets: 9, Keys: 3}, vat.Options{}),
 		of("f32", "floats, over rows and pages", everyday, vat.Options{Position: vat.F32, MaxSize: 16}),
+	}
+}
+
+func cacheCases() []testCase {
+	return []testCase{
+		kernelCase("cache/default", "a cache's frames", cacheBake{}),
+		kernelCase("cache/f32", "a cache between its frames, as floats over rows and pages", cacheBake{Position: vat.F32, Normal: vat.F16, Absolute: true, FPS: 50, MaxSize: 32}),
 	}
 }
 

@@ -63,7 +63,10 @@ func Fit(ctx context.Context, s *scene.Scene, size, within float64) (*Rigid, err
 			if err = cmp.Or(err, s.Cache.Err()); err != nil {
 				return nil, err
 			}
-			if rigid.Misfit = max(rigid.Misfit, misfit); !(misfit <= within) || askew > mostAskew {
+			rigid.Misfit = max(rigid.Misfit, misfit)
+			if bent := !(misfit <= within) || askew > mostAskew; bent && len(at.terms) > 2 {
+				return nil, fault.Input.Errorf("‹closeLoops› blends a cache vertex by vertex, which bends its pieces, so it is no ‹mode› rig; use ‹mode› vertex")
+			} else if bent {
 				return nil, fault.Input.Errorf("the cache bends: at %.4g s, rigid pieces would be off by %.3g mm and %.2g%% of their normals, so it is no ‹mode› rig; use ‹mode› vertex, or raise ‹maxError›", time, 1000*misfit, 100*askew)
 			}
 		}

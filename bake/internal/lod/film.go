@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vatbake/vatbake/bake/internal/cache"
 	"github.com/vatbake/vatbake/bake/internal/lanes"
 	"github.com/vatbake/vatbake/bake/internal/pose"
 	"github.com/vatbake/vatbake/bake/vat"
@@ -46,6 +47,13 @@ func (f *film) projector(vertices []int32) *projector {
 
 // show returns a shape that holds until the next call.
 func (p *projector) show(moment int) shape {
+	if s, now := p.poser.Scene, p.moments[moment]; s.Cache != nil {
+		positions := cache.At(s, &s.Clips[now.Clip], now.Time).Positions()
+		for i, v := range p.vertices {
+			p.shape[i] = vec{float64(positions[3*v]), float64(positions[3*v+1]), float64(positions[3*v+2])}
+		}
+		return p.shape
+	}
 	at := p.poser.At(p.moments[moment])
 	defer p.poser.Recycle(at)
 	for _, batch := range p.poser.Batches {

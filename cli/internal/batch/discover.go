@@ -27,6 +27,9 @@ type Model struct {
 // too, tell of what was left out.
 func Discover(arguments []string, root string) (models []Model, warnings []string, err error) {
 	left := leftOut{}
+	if err := checkUnquoted(arguments); err != nil {
+		return nil, left.warnings(), err
+	}
 	for _, argument := range arguments {
 		found, err := expand(argument, root, left)
 		if err != nil {

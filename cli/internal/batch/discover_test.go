@@ -48,7 +48,7 @@ func TestManyModelsOfOneNameAreNumbered(t *testing.T) {
 func TestLinksAreFollowedOnceAndNothingIsLeftOutInSilence(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{
-		"art/real/hero.glb", "art/avatar.VRM", "art/old.DAE", "art/cloth.abc", "art/rock.obj", "art/lone.vat.glb",
+		"art/real/hero.glb", "art/avatar.VRM", "art/old.DAE", "art/real/hero.abc", "art/rock.obj", "art/lone.vat.glb",
 		"art/done.vat.glb", "art/done.ply", "art/done.vat.json", "art/notes.txt", "library/tree.glb", "above.glb",
 	} {
 		gltftest.Write(t, dir, name, nil)
@@ -61,7 +61,7 @@ func TestLinksAreFollowedOnceAndNothingIsLeftOutInSilence(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	art, unread := filepath.Join(dir, "art"), []string{"old.DAE", "cloth.abc", "rock.obj", "lone.vat.glb", "gone", "up"}
+	art, unread := filepath.Join(dir, "art"), []string{"old.DAE", "real/hero.abc", "rock.obj", "lone.vat.glb", "gone", "up"}
 	for _, test := range []struct {
 		arguments     []string
 		root          string
@@ -81,6 +81,20 @@ func TestLinksAreFollowedOnceAndNothingIsLeftOutInSilence(t *testing.T) {
 				t.Errorf("want %s, and nothing of a bake, in\n%s", name, said)
 			}
 		}
+	}
+}
+
+func TestASearchTakesAlembicAndNamesSequences(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"cloth.abc", "flag_01.obj", "flag_02.obj"} {
+		gltftest.Write(t, dir, name, nil)
+	}
+	models, warnings, err := Discover([]string{dir}, "")
+	if err != nil || !slices.Equal(names(models), []string{"cloth"}) || len(warnings) != 1 || !strings.Contains(warnings[0], "flag_####.obj: ") {
+		t.Errorf("got %v, %q and %v", models, warnings, err)
+	}
+	if _, _, err := Discover([]string{"flag_01.obj", "flag_02.obj"}, ""); err == nil || !strings.Contains(err.Error(), "'flag_####.obj'") {
+		t.Errorf("frames that a shell listed give %v", err)
 	}
 }
 

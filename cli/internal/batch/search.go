@@ -18,8 +18,11 @@ import (
 
 // otherExtensions are those of models that no input format reads.
 var otherExtensions = []string{
-	".3ds", ".abc", ".blend", ".c4d", ".dae", ".ma", ".max", ".mb", ".obj", ".ply", ".pmx", ".stl", ".usd", ".usda", ".usdc", ".usdz",
+	".3ds", ".blend", ".c4d", ".dae", ".ma", ".max", ".mb", ".pmx", ".stl", ".usd", ".usda", ".usdc", ".usdz",
 }
+
+// frameExtensions are those of files that hold one frame, and cacheExtensions of those that hold all.
+var frameExtensions, cacheExtensions = []string{".obj", ".ply"}, []string{".abc", ".pc2", ".mdd"}
 
 // leftOut has the paths that a search passed over, by the reason.
 type leftOut map[string][]string
@@ -119,13 +122,23 @@ func (s *search) consider(path string, mode fs.FileMode) {
 	case isOutput(path, vat.MeshSuffix), isOutput(path, lodSuffix.FindString(path)), isOutput(path, ".ply"):
 	case strings.HasSuffix(strings.ToLower(path), vat.MeshSuffix):
 		s.left.add(path, "a "+vat.MeshSuffix+" file is taken for a playback mesh; to bake it, name it")
-	case slices.Contains(schema.ModelExtensions, extension):
+	case slices.Contains(schema.ModelExtensions, extension), extension == ".abc" && !hasModelBeside(path):
 		s.models = append(s.models, Model{Path: path, links: s.links})
 	case broken:
 		s.left.add(path, "the link is broken")
+	case slices.Contains(frameExtensions, extension):
+		s.left.add(filepath.Join(filepath.Dir(path), patternOf(path)), "a search takes no OBJ or PLY files; name one, or a sequence by its pattern in quotes")
+	case slices.Contains(cacheExtensions, extension):
+		s.left.add(path, "it is taken for a model's cache; bake the model with ‹cache›")
 	case slices.Contains(otherExtensions, extension):
 		s.left.add(path, "the format is not read; convert it to glTF 2.0, for example with Blender")
 	}
+}
+
+func hasModelBeside(path string) bool {
+	return slices.ContainsFunc(schema.ModelExtensions, func(extension string) bool {
+		return realpath.Exists(strings.TrimSuffix(path, filepath.Ext(path)) + extension)
+	})
 }
 
 var lodSuffix = regexp.MustCompile(`\.lod\d+` + regexp.QuoteMeta(vat.MeshSuffix) + `$`)

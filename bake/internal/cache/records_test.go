@@ -1,0 +1,11 @@
+package cache
+
+import (
+	"testing"
+
+	"github.com/vatbake/vatbake/internal/wgsltest"
+)
+
+func TestRecordsMatchTheirWGSLStructs(t *testing.T) {
+	wgsltest.ExpectLayouts(t, map[string]any{"CacheSizes": sizesRecord{}})
+}
