@@ -71,6 +71,7 @@ func (o *storageOptions) flags() []cli.Flag {
 		flag(&s.MaxSize, "max-size", "most `TEXELS` on a side", "8192"),
 		flag(&s.Pow2, "pow2", "pad sides to powers of two"),
 		flag((*word)(&s.Engine), "engine", "also write a player for `NAME`: "+text.Join(players.Engines())),
+		flag(&s.NoPlayer, "no-player", "with --engine: write the files as that engine reads them, but no player or example"),
 	}
 }
 

@@ -17,9 +17,12 @@ const uncompressed = "none"
 // Configure fills in the file type, compression and size that options.Engine
 // reads without loss, and refuses what it would corrupt with a fault.Input. Call
 // it before defaults are filled in: a zero field means that it was not chosen.
-// Without an engine it does nothing. It may be called again on its own result.
+// Without an engine it changes nothing. It may be called again on its own result.
 func Configure(options *vat.Options, kind vat.Kind) error {
 	if options.Engine == "" {
+		if options.NoPlayer {
+			return fault.Input.Errorf("‹noPlayer› needs ‹engine›: a bake for no engine has no player anyway")
+		}
 		return nil
 	}
 	e, err := find(options.Engine)

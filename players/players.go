@@ -25,9 +25,10 @@ type File struct {
 func Engines() []string { return slices.Sorted(maps.Keys(engines)) }
 
 // Files returns the player for m.Options.Engine, to be written beside the bake
-// of the given name. It refuses what Check does. Without an engine there are no files.
+// of the given name. It refuses what Check does. Without an engine, or with
+// NoPlayer, there are no files.
 func Files(m *vat.Manifest, name string) ([]File, error) {
-	if err := Check(m); err != nil || m.Options.Engine == "" {
+	if err := Check(m); err != nil || m.Options.Engine == "" || m.Options.NoPlayer {
 		return nil, err
 	}
 	return engines[m.Options.Engine].files(m, name)

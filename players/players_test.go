@@ -19,6 +19,7 @@ func TestConfigureRefusesWhatAnEngineCorrupts(t *testing.T) {
 		field, remedy string
 	}{
 		{vat.Options{Engine: "blender"}, "engine", "godot, "},
+		{vat.Options{NoPlayer: true}, "noPlayer", "‹engine›"},
 		{vat.Options{Engine: "godot", Position: vat.Unorm16}, "position", "split16"},
 		{vat.Options{Engine: "godot", Container: "ktx2"}, "container", "exr or png"},
 		{vat.Options{Engine: "unity", Position: vat.Unorm16}, "position", "split16"},

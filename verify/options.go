@@ -126,6 +126,12 @@ var playerScripts = map[string]string{
 func checkPlayer(bake *vat.Bake) error {
 	engine := bake.Options.Engine
 	script, known := playerScripts[engine]
+	if bake.Options.NoPlayer {
+		if !known || len(bake.Player) > 0 {
+			return fmt.Errorf("options.noPlayer is set, with the engine %q and the player's files %q", engine, bake.Player)
+		}
+		return nil
+	}
 	isScript := func(name string) bool { return known && strings.HasSuffix(name, script) }
 	if (engine != "" || len(bake.Player) > 0) && !slices.ContainsFunc(bake.Player, isScript) {
 		return fmt.Errorf("options.engine is %q, and the player's files are %q", engine, bake.Player)
