@@ -2,10 +2,10 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 // Players and the pages that test them run in a browser, and all else in Node.
-const browserFiles = ['players/web/**', '**/page/**'];
+const browserFiles = ['players/web/**', 'examples/**', '**/page/**'];
 
 export default [
-  { ignores: ['out/', '.*/'] },
+  { ignores: ['out/', '.*/', 'players/web/dist/'] },
   js.configs.recommended,
   { ignores: browserFiles, languageOptions: { globals: globals.nodeBuiltin } },
   { files: browserFiles, languageOptions: { globals: globals.browser } },

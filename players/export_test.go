@@ -18,4 +18,4 @@ func UncheckedFiles(m *vat.Manifest, name string) ([]File, error) {
 
 var Source = source
 
-var BundleShaderModule = bundle("web/shader.js")
+var BundleShaderModule, BundleCrowdModule = bundle("web/shader.js"), bundle("web/crowd.js")

@@ -45,7 +45,7 @@ func find(name string) (engine, error) {
 // Scripts among these find the manifest by their own path and read it when they
 // run, so no name from a model is ever written into code.
 //
-//go:embed decoder templates web
+//go:embed decoder templates web/*.js web/babylon web/cpu web/shaders web/three web/webgpu
 var sources embed.FS
 
 func source(name string) string {

@@ -50,8 +50,8 @@ async function draw(side, clock, { url, count = 2, viewProjection, particleSize,
   const pictures = [];
   for (const { Epoch: epoch, Track: track, Previous: previous, Fade: fade } of shots) {
     player.clock = epoch + fade[0];
-    for (const [clip, offset, speed, mode] of [previous, track]) {
-      player.play(1, clip, { mode, speed, fade: fade[1], time: offset + speed * fade[0] });
+    for (const [i, [clip, offset, speed, mode]] of [previous, track].entries()) {
+      player.play(1, clip, { mode, speed, fade: i * fade[1], time: offset + speed * fade[0] });
     }
     player.clock = NaN; // as in a first frame without a time, which must leave no trace
     player.update({ viewProjection });

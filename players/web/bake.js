@@ -5,7 +5,9 @@ import { unpackVatz } from './vatz.js';
 /**
  * @import { Language } from './shader.js'
  * @typedef {{min: number[], max: number[]}} Box
- * @typedef {{name: string, firstFrame: number, frames: number, duration: number, loop: boolean, bounds: Box}} Clip
+ * @typedef {{name: string, firstFrame: number, frames: number, duration: number, loop: boolean, bounds: Box,
+ *   events?: {name: string, time: number}[], rootMotion?: {first: number, keys: number}}} Clip
+ * @typedef {{name: string, first?: number, joint?: number, offset?: number[][]}} Socket
  * @typedef {{encoding: string, files: string[], relative?: boolean, bias?: number[], scale?: number[], spare?: string}} Texture
  * @typedef {object} Manifest
  * @property {'vertex' | 'bone' | 'particles' | 'rig'} kind
@@ -21,6 +23,12 @@ import { unpackVatz } from './vatz.js';
  * @property {{nodes: number[], firstMorph: number, morphTexels: number, table: Record<string, number>}} [rig]
  * @property {number} [maxAge]
  * @property {string[]} [player]
+ * @property {{meshPrimitive: number}[]} [parts]
+ * @property {string} [tracks]
+ * @property {Socket[]} [sockets]
+ * @property {number[]} [tint]
+ * @property {{name: string, primitives: number[]}[]} [switches]
+ * @property {{mesh: string, share: number, triangles: number, error: number}[]} [lods]
  * @typedef {object} Pages One texture's pages, as the layers of an RGBA array.
  * @property {string} sampler
  * @property {'byte' | 'short' | 'half' | 'float'} type
@@ -28,6 +36,7 @@ import { unpackVatz } from './vatz.js';
  * @property {number} width
  * @property {number} height
  * @property {number} layers
+ * @typedef {Pick<Pages, 'type' | 'width' | 'height'> & {readInto(texels: Pages['texels']): Promise<void>}} Page
  * @typedef {{maxSize: number, maxLayers: number}} Limits Of the GPU's texture arrays.
  */
 
@@ -35,9 +44,15 @@ const VERSIONS = [1, 2];
 const REQUIREMENTS = ['rig', 'compact'];
 const KTX2_MAGIC = 0x58544bab, VATZ_MAGIC = 0x5a544156;
 /** @type {Record<number, Pages['type']>} By Vulkan's number for the format. */
-const TEXEL_TYPES = { 37: 'byte', 91: 'short', 97: 'half', 109: 'float' };
+export const TEXEL_TYPES = { 37: 'byte', 91: 'short', 97: 'half', 109: 'float' };
 const ARRAYS = { byte: Uint8Array, short: Uint16Array, half: Uint16Array, float: Float32Array };
 const BITS = { ...ARRAYS, float: Uint32Array };
+
+/**
+ * The npm package adds the files that only bakes for no web engine have.
+ * @type {{open?: (file: ArrayBuffer, url: URL) => Promise<Page>}}
+ */
+export const otherPages = {};
 
 /** @param {URL | string} url */
 export async function download(url) {
@@ -57,14 +72,15 @@ async function readManifest(url) {
   return json;
 }
 
-/** Reads the header of a VATZ file, or of a KTX2 file of one uncompressed level. @param {URL} url */
+/** Reads the header of a VATZ file, or of a KTX2 file of one uncompressed level. @param {URL} url @returns {Promise<Page>} */
 async function openPage(url) {
   const file = await (await download(url)).arrayBuffer();
   const word = (/** @type {number} */ at) => at + 4 <= file.byteLength ? new DataView(file).getUint32(at, true) : 0;
   const packed = word(0) === VATZ_MAGIC, [format, width, height] = (packed ? [8, 12, 16] : [12, 20, 24]).map(word);
   const type = TEXEL_TYPES[format], [compression, start, length] = [44, 80, 88].map(word);
   if (!type || !packed && (word(0) !== KTX2_MAGIC || compression !== 0)) {
-    throw new Error(`vatbake: ${url} is not uncompressed KTX2; bake again with --engine`);
+    if (otherPages.open) return otherPages.open(file, url);
+    throw new Error(`vatbake: ${url} is not uncompressed KTX2; bake again with --engine, or use the npm package`);
   }
   /** @param {Pages['texels']} texels */
   const readInto = async ({ buffer, byteOffset, byteLength, length: samples }) => {
@@ -98,22 +114,39 @@ async function readPages({ sampler, type }, urls, { maxSize, maxLayers }) {
   return { sampler, type, texels, width, height, layers: pages.length };
 }
 
+/** Reads the numbers that sockets and root motion point into. @param {Manifest} manifest @param {URL | null} url */
+async function readTracks({ clips, sockets = [] }, url) {
+  const file = url ? await (await download(url)).arrayBuffer() : new ArrayBuffer(0), frames = clips.reduce((sum, clip) => sum + clip.frames, 0);
+  const ends = [
+    ...sockets.map(({ first }) => first === undefined ? 0 : first + 12 * frames),
+    ...clips.map(({ rootMotion }) => rootMotion ? rootMotion.first + 4 * rootMotion.keys : 0),
+  ];
+  if (file.byteLength % 4 || !ends.every((end) => 4 * end <= file.byteLength)) throw new Error(`vatbake: ${url ?? 'the file of tracks'} is cut short`);
+  return new Float32Array(file);
+}
+
+/** Some servers answer for a missing file with their start page. @param {Response} response */
+const isFile = (response) => response.ok && !response.headers.get('content-type')?.startsWith('text/html');
+
 /**
  * Reads all of a bake but its mesh. Without a URL it is the one beside this file.
  * @param {Language} language @param {Limits} limits @param {string | URL} [manifestUrl]
  */
 export async function readBake(language, limits, manifestUrl = import.meta.url.replace(/\.js([?#].*)?$/, '.json')) {
+  if (!manifestUrl) throw new TypeError("vatbake: load needs the url of a bake's manifest, NAME.vat.json");
   const url = new URL(manifestUrl, globalThis.location?.href);
   const beside = (/** @type {string} */ file) => new URL(encodeURIComponent(file), url);
   const manifest = await readManifest(url);
   const built = buildShader(manifest, language);
   // A shader file among the bake's own is the user's to edit, so if it is there it takes the place of the built one.
   const own = manifest.player?.find((file) => file.endsWith(`.vat.${language.extension}`));
-  const [shader, ...textures] = await Promise.all([
-    own ? fetch(beside(own)).then((response) => response.ok ? response.text() : built) : built,
+  const [shader, tracks, ...textures] = await Promise.all([
+    own ? fetch(beside(own)).then((response) => isFile(response) ? response.text() : built) : built,
+    readTracks(manifest, manifest.tracks ? beside(manifest.tracks) : null),
     ...listTextures(manifest).map((texture) => readPages(texture, texture.files.map(beside), limits)),
   ]);
-  return { manifest, meshUrl: beside(manifest.mesh).href, shader, textures };
+  const meshUrls = [manifest.mesh, ...(manifest.lods ?? []).map(({ mesh }) => mesh)].map((file) => beside(file).href);
+  return { manifest, meshUrls, shader, tracks, textures };
 }
 
 /** Names the UV sets that tie the mesh to its textures, by the GLSL attribute that takes them. @param {Manifest} manifest */

@@ -82,6 +82,12 @@ export class GlbReader {
     }
     return target;
   }
+
+  /** Returns a primitive's indices, or counts its vertices if it has none. @param {Primitive} primitive */
+  indicesOf({ attributes, indices }) {
+    const accessor = this.json.accessors[indices ?? attributes.POSITION], order = new Uint32Array(accessor.count);
+    return indices === undefined ? order.map((_, i) => i) : this.copy(accessor, order);
+  }
 }
 
 /** Gathers accessors and views for a GLB. */

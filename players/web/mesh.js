@@ -14,20 +14,33 @@ const UNDONE = ['EXT_meshopt_compression', 'KHR_meshopt_compression', 'KHR_mesh_
 // Draco rounds lookups, and instancing moves vertices into other spaces.
 const REFUSED = ['KHR_draco_mesh_compression', 'EXT_mesh_gpu_instancing'];
 
-/** Downloads a bake's mesh, and returns it as a plain GLB. @param {Bake} bake */
+/**
+ * Downloads a bake's mesh and its levels of detail, and returns them as one plain GLB: the
+ * mesh's primitives, and then those of each level. Particles need none.
+ * @param {Bake} bake
+ */
 export async function readMesh(bake) {
-  const file = await (await download(bake.meshUrl)).arrayBuffer();
-  try {
-    return restore(new GlbReader(file), bake);
-  } catch (cause) {
-    const fault = cause instanceof MeshFault ? cause.message : `is damaged or cut short (${cause})`;
-    throw new Error(`vatbake: the mesh ${bake.meshUrl} ${fault}; use it as it was baked, and let --compress best make it small`, { cause });
-  }
+  const { manifest, meshUrls } = bake;
+  if (manifest.kind === 'particles') return null;
+  const files = await Promise.all(meshUrls.map(async (url) => (await download(url)).arrayBuffer())), out = new GlbWriter();
+  /** @type {<T>(level: number, read: () => T) => T} */
+  const blaming = (level, read) => {
+    try {
+      return read();
+    } catch (cause) {
+      const fault = cause instanceof MeshFault ? cause.message : `is damaged or cut short (${cause})`;
+      throw new Error(`vatbake: the mesh ${meshUrls[level]} ${fault}; use it as it was baked, and let --compress best make it small`, { cause });
+    }
+  };
+  const readers = files.map((file, level) => blaming(level, () => new GlbReader(file)));
+  const levels = readers.map((glb, level) => blaming(level, () => restore(glb, bake, out)));
+  const primitives = levels.flatMap((level) => level.map((primitive, i) => ({ ...primitive, material: levels[0][i].material })));
+  return blaming(0, () => finish(readers[0], primitives, out));
 }
 
-/** @param {GlbReader} glb @param {Bake} bake */
-function restore(glb, bake) {
-  const { json } = glb, out = new GlbWriter(), checkLookups = lookupChecker(bake);
+/** Writes a GLB's primitives out as plain ones. @param {GlbReader} glb @param {Bake} bake @param {GlbWriter} out */
+function restore(glb, bake, out) {
+  const { json } = glb, checkLookups = lookupChecker(bake), { tint, switches, lods, parts = [] } = bake.manifest;
   const refused = json.extensionsUsed?.find((name) => REFUSED.includes(name));
   if (refused) throw new MeshFault(`uses ${refused}`);
   const primitives = drawnNodes(json, json.scenes[json.scene ?? 0].nodes).flatMap((node) => json.meshes[node.mesh ?? -1].primitives.map((primitive) => {
@@ -40,6 +53,15 @@ function restore(glb, bake) {
     return writePrimitive(out, glb, primitive, attributes);
   }));
   if (primitives.length === 0) throw new MeshFault('draws nothing');
+  if ((tint || switches || lods) && primitives.length !== new Set(parts.map((part) => part.meshPrimitive)).size) {
+    throw new MeshFault('no longer has the primitives that tint, switches and levels go by');
+  }
+  return primitives;
+}
+
+/** Adds the mesh's materials and images. @param {GlbReader} glb @param {Primitive[]} primitives @param {GlbWriter} out */
+function finish(glb, primitives, out) {
+  const { json } = glb;
   const remaining = (/** @type {string[] | undefined} */ names) => names?.filter((name) => !UNDONE.includes(name));
   return out.finish({
     ...json, scene: 0, scenes: [{ nodes: [0] }], nodes: [{ mesh: 0 }], meshes: [{ primitives }],

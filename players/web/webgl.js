@@ -2,7 +2,11 @@
 import { lookupSets, readBake } from './bake.js';
 import { GLSL } from './shader.js';
 
-/** @import { Manifest } from './bake.js' */
+/**
+ * @import { Manifest } from './bake.js'
+ * @import { Batch } from './batches.js'
+ * @import { Slots, Stream } from './slots.js'
+ */
 
 /** @param {WebGL2RenderingContext} gl @param {string | URL} [url] */
 export function readForWebGL(gl, url) {
@@ -22,6 +26,35 @@ export function lookupAttributes(manifest, vertices, takeSet) {
     const values = new Float32Array(vertices * size).map((_, i) => readers[i % size >> 1](Math.floor(i / size), i % 2));
     return { name, size, values };
   });
+}
+
+/** The attributes of one batch's instances, in the order in which they are drawn. */
+export class BatchArrays {
+  /** By the stream's name. @type {Map<string, {size: number, values: Float32Array<ArrayBuffer>}>} */
+  arrays = new Map();
+  #capacity = 0;
+
+  /** @param {Batch} batch */
+  constructor(batch) {
+    this.batch = batch;
+  }
+
+  /**
+   * Brings the arrays up to date. Returns the names of those that changed, and whether all are new ones.
+   * @param {Slots} slots @param {Stream[]} changed
+   */
+  fill({ matrices, tracks, colors, colored }, changed) {
+    const { batch } = this, streams = colored ? [matrices, ...tracks, colors] : [matrices, ...tracks];
+    const replaced = batch.count > this.#capacity || streams.length > this.arrays.size;
+    if (batch.count > this.#capacity) this.#capacity = Math.max(batch.count, 2 * this.#capacity);
+    const stale = streams.filter((stream) => replaced || batch.changed || changed.includes(stream));
+    for (const stream of stale) {
+      const { name, size } = stream, values = !replaced && this.arrays.get(name)?.values || new Float32Array(size * Math.max(this.#capacity, 1));
+      this.arrays.set(name, { size, values });
+      batch.gather(stream, values);
+    }
+    return { names: stale.map(({ name }) => name), replaced };
+  }
 }
 
 /** Makes a card for each particle, as vatCard takes its corners. @param {number} particles */

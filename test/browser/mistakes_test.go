@@ -36,7 +36,7 @@ func TestMistakesGetClearErrors(t *testing.T) {
 		}
 		bake := e.bake(t, model)
 		mistakes := []mistake{
-			{Options: object{"count": 0}, want: "count must be a whole number"},
+			{Options: object{"count": -1}, want: "count must be a whole number"},
 			{Options: object{"count": 2}, Play: []any{2, 0}, want: "no instance 2"},
 			{Options: object{}, Play: []any{0, "Wave"}, want: `no clip "Wave"`},
 			{Options: object{}, Play: []any{0, 0, object{"mode": "loop"}}, want: "one of Mode"},

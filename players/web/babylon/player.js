@@ -3,13 +3,14 @@ import { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import { BoundingInfo } from '@babylonjs/core/Culling/boundingInfo.js';
 import { Constants } from '@babylonjs/core/Engines/constants.js';
 import '@babylonjs/core/Engines/Extensions/engine.rawTexture.js';
+import { Light } from '@babylonjs/core/Lights/light.js';
 import { LoadAssetContainerAsync } from '@babylonjs/core/Loading/sceneLoader.js';
 import { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
 import { ShaderMaterial } from '@babylonjs/core/Materials/shaderMaterial.js';
 import { ShadowDepthWrapper } from '@babylonjs/core/Materials/shadowDepthWrapper.js';
 import { RawTexture2DArray } from '@babylonjs/core/Materials/Textures/rawTexture2DArray.js';
 import { Color3 } from '@babylonjs/core/Maths/math.color.js';
-import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
+import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import '@babylonjs/core/Meshes/thinInstanceMesh.js';
 import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
@@ -20,14 +21,17 @@ import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
 import { lookupSets } from '../bake.js';
 import { Crowd } from '../crowd.js';
 import { readMesh } from '../mesh.js';
-import { SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
-export { Mode } from '../crowd.js';
+import { BatchArrays, SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
+export { Mode } from '../track.js';
 
 /**
+ * @import { Camera } from '@babylonjs/core/Cameras/camera.js'
+ * @import { ShadowLight } from '@babylonjs/core/Lights/shadowLight.js'
  * @import { Effect } from '@babylonjs/core/Materials/effect.js'
  * @import { Material } from '@babylonjs/core/Materials/material.js'
- * @import { Matrix } from '@babylonjs/core/Maths/math.vector.js'
+ * @import { Node } from '@babylonjs/core/node.js'
  * @import { Scene } from '@babylonjs/core/scene.js'
+ * @import { Bake } from '../mesh.js'
  */
 
 const TEXTURE_TYPES = {
@@ -54,16 +58,21 @@ tangentUpdated.xyz = vat.tangent;
 #endif
 `;
 
+const mirrored = new Float64Array(16);
+
+/** @extends {Crowd<{dispose(): void}, Matrix, Node>} */
 export class VatPlayer extends Crowd {
-  /** A mesh for each primitive, with thin instances. @type {Mesh[]} */
+  /** A mesh with thin instances for each primitive of each level, the finest first. @type {Mesh[]} */
   parts = [];
   /** @readonly */
   particleColor = new Color3(1, 0.6, 0.3);
-  #decoder = '';
   #shaderClock = 0;
   /** @type {Map<string, RawTexture2DArray>} */
   #textures = new Map();
-  #gltfSpace;
+  #sources = this.batches.all.map((batch) => new BatchArrays(batch));
+  /** The one that the last update culled for. @type {Camera | undefined} */
+  #camera;
+  #decoder; #gltfSpace;
 
   /**
    * Loads a bake into a scene. `url` is its manifest, by default the one beside this
@@ -75,17 +84,16 @@ export class VatPlayer extends Crowd {
   static async load(scene, { count = 1, url, basis = false } = {}) {
     const { _gl: gl } = /** @type {{_gl?: unknown}} */ (scene?.getEngine?.() ?? {});
     if (!(gl instanceof WebGL2RenderingContext)) throw new TypeError('vatbake: this player needs a Scene on a WebGL 2 Engine');
-    const bake = await readForWebGL(gl, url), { manifest, meshUrl, shader, textures } = bake;
-    const player = new VatPlayer(manifest, count, scene);
-    player.#decoder = shader;
+    const bake = await readForWebGL(gl, url), mesh = await readMesh(bake);
+    const player = new VatPlayer(bake, mesh, count, scene);
     try {
-      for (const { sampler, type, texels, width, height, layers } of textures) {
+      for (const { sampler, type, texels, width, height, layers } of bake.textures) {
         const format = type === 'short' ? Constants.TEXTUREFORMAT_RGBA_INTEGER : Constants.TEXTUREFORMAT_RGBA;
         player.#textures.set(sampler, player.own(new RawTexture2DArray(
           texels, width, height, layers, format, scene, false, false, Constants.TEXTURE_NEAREST_SAMPLINGMODE, TEXTURE_TYPES[type])));
       }
-      if (manifest.kind === 'particles') player.#addParticles(scene);
-      else await player.#addModel(scene, await readMesh(bake), new URL('.', meshUrl).href, basis);
+      if (mesh) await player.#addModel(scene, mesh, new URL('.', bake.meshUrls[0]).href, basis);
+      else player.#addParticles(scene);
     } catch (error) {
       player.dispose();
       throw error;
@@ -94,9 +102,10 @@ export class VatPlayer extends Crowd {
     return player;
   }
 
-  /** Use load(). @param {Crowd['manifest']} manifest @param {number} count @param {Scene} scene */
-  constructor(manifest, count, scene) {
-    super(manifest, count);
+  /** @private @param {Bake} bake @param {ArrayBuffer | null} mesh @param {number} count @param {Scene} scene */
+  constructor(bake, mesh, count, scene) {
+    super(bake, mesh, count);
+    this.#decoder = bake.shader;
     /** Moves the whole crowd. */
     this.root = this.own(new TransformNode('vatbake', scene));
     this.#gltfSpace = new TransformNode('glTF space', scene);
@@ -105,23 +114,31 @@ export class VatPlayer extends Crowd {
     this.#gltfSpace.scaling.x = scene.useRightHandedSystem ? 1 : -1;
   }
 
-  /** Places an instance, relative to `root`. @param {number} instance @param {Matrix} matrix */
-  setMatrix(instance, matrix) {
-    // Thin instances apply beneath the mirror, so their matrices are mirrored to match.
-    const mirror = this.#gltfSpace.scaling.x;
-    this.place(instance, Array.from(matrix.m, (value, i) => value * (i < 4 ? mirror : 1) * (i % 4 === 0 ? mirror : 1)));
-  }
-
-  /** Call this before each render, with the seconds since the last. */
-  update(seconds = 0) {
-    const { clock, tracks, box } = this.advance(seconds);
+  /**
+   * Call this before each render, with the seconds since the last. With a camera, it culls each
+   * instance and picks its level. Those out of view still cast the shadows that can reach it.
+   * @param {number} [seconds] @param {Camera} [camera]
+   */
+  update(seconds = 0, camera) {
+    if (camera && !camera.getProjectionMatrix) throw new TypeError('vatbake: update takes seconds, and then a Camera');
+    const { clock, changed, box } = this.advance(seconds, () => camera ? viewOf(camera) : null);
     this.#shaderClock = clock;
-    for (const part of this.parts) {
-      if (tracks) for (const { name } of this.tracks) part.thinInstanceBufferUpdated(name);
-      if (box) {
-        part.thinInstanceBufferUpdated('matrix');
-        part.setBoundingInfo(new BoundingInfo(Vector3.FromArray(box.min), Vector3.FromArray(box.max), part.computeWorldMatrix(true)));
-      }
+    this.#camera = camera;
+    for (const source of this.#sources) {
+      const { names, replaced } = source.fill(this.slots, changed), count = Math.max(source.batch.count, 1);
+      // Without thin instances Babylon.js would draw the mesh itself, so one stays, with no size.
+      if (source.batch.count === 0) source.arrays.get('matrix')?.values.fill(0, 0, 16);
+      this.parts.forEach((part, i) => {
+        const { batch, tinted } = this.batches.parts[i];
+        if (batch !== source.batch) return;
+        for (const [name, { size, values }] of source.arrays) {
+          if (name === 'color' && !tinted) continue;
+          if (replaced) part.thinInstanceSetBuffer(name, values, size, false);
+          else if (names.includes(name)) part.thinInstancePartialBufferUpdate(name, values.subarray(0, size * count), 0);
+        }
+        part.thinInstanceCount = count;
+        if (box) part.setBoundingInfo(new BoundingInfo(Vector3.FromArray(box.min), Vector3.FromArray(box.max), part.computeWorldMatrix(true)));
+      });
     }
   }
 
@@ -133,7 +150,7 @@ export class VatPlayer extends Crowd {
     const code = { CUSTOM_VERTEX_DEFINITIONS: this.#decoder, CUSTOM_VERTEX_UPDATE_POSITION: UPDATE };
     const lookup = lookupSets(this.manifest).map(([name]) => name);
     new VatPlugin(material, this.root.uniqueId, {
-      code, attributes: [...lookup, ...this.tracks.map(({ name }) => name)], samplers: [...this.#textures.keys()],
+      code, attributes: [...lookup, ...this.slots.tracks.map(({ name }) => name)], samplers: [...this.#textures.keys()],
       bind: (effect) => this.#bind(effect),
     });
     // A standalone wrapper also casts the shadow of a mesh that no camera has seen yet.
@@ -143,8 +160,46 @@ export class VatPlayer extends Crowd {
 
   /** Removes from the scene all that load() added. */
   dispose() {
+    this.detachAll();
     for (const resource of [...this.owned].reverse()) resource.dispose();
     this.owned.clear();
+  }
+
+  /** @protected @param {Matrix} matrix */
+  toElements({ m }) {
+    return m && this.#mirror(m);
+  }
+
+  /** @protected @param {Float64Array} elements */
+  toMatrix(elements, target = new Matrix()) {
+    return Matrix.FromArrayToRef(this.#mirror(elements), 0, target);
+  }
+
+  /** @protected @returns {ArrayLike<number>} */
+  toWorld() {
+    this.root.computeWorldMatrix(true);
+    return this.#gltfSpace.computeWorldMatrix(true).m;
+  }
+
+  /** @protected @param {Node} node */
+  hold(node) {
+    if (!node?.getScene) return super.hold(node);
+    const holder = node.parent = new TransformNode('socket', this.root.getScene()), matrix = new Matrix();
+    holder.parent = this.root;
+    return {
+      move: (/** @type {Float64Array} */ elements) => void holder.setPreTransformMatrix(this.toMatrix(elements, matrix)).computeWorldMatrix(true),
+      release() {
+        if (node.parent === holder) node.parent = null;
+        holder.dispose(true);
+      },
+    };
+  }
+
+  /** Thin instances apply beneath the mirror, so their matrices are mirrored to match. @param {ArrayLike<number>} elements */
+  #mirror(elements) {
+    const mirror = this.#gltfSpace.scaling.x;
+    for (let i = 0; i < 16; i++) mirrored[i] = elements[i] * (i < 4 ? mirror : 1) * (i % 4 === 0 ? mirror : 1);
+    return mirrored;
   }
 
   /** @param {Effect} effect */
@@ -205,7 +260,7 @@ export class VatPlayer extends Crowd {
           gl_FragColor = vatSprite();
         }`,
     }, {
-      attributes: ['position', ...this.tracks.map(({ name }) => name)], samplers: [...this.#textures.keys()],
+      attributes: ['position', ...this.slots.tracks.map(({ name }) => name)], samplers: [...this.#textures.keys()],
       uniforms: ['world', 'view', 'projection', 'vatClock', 'vatSize', 'vatColor'], needAlphaBlending: true,
     }));
     Object.assign(material, { alphaMode: Constants.ALPHA_ADD, backFaceCulling: false });
@@ -223,10 +278,28 @@ export class VatPlayer extends Crowd {
     // Babylon.js would measure the rest pose.
     mesh.doNotSyncBoundingInfo = true;
     mesh.onAfterWorldMatrixUpdateObservable.add(() => mesh.getBoundingInfo().update(mesh.worldMatrixFromCache));
-    mesh.thinInstanceSetBuffer('matrix', this.matrices, 16, false);
-    for (const { name, size, values } of this.tracks) mesh.thinInstanceSetBuffer(name, values, size, false);
+    // Shadow maps draw without these two, and so draw the casters that the camera leaves out.
+    const { batch } = this.batches.parts[this.parts.length];
+    mesh.onBeforeRenderObservable.add(() => {
+      if (mesh.getScene().activeCamera === this.#camera) mesh.thinInstanceCount = Math.max(batch.seen, 1);
+    });
+    mesh.onAfterRenderObservable.add(() => { mesh.thinInstanceCount = Math.max(batch.count, 1); });
     this.parts.push(mesh);
   }
+}
+
+/** @param {Camera} camera */
+function viewOf(camera) {
+  const casting = /** @type {ShadowLight[]} */ (camera.getScene().lights.filter((light) => light.shadowEnabled && light.getShadowGenerators()?.size));
+  return {
+    viewProjection: camera.getViewMatrix().multiply(camera.getProjectionMatrix()).m,
+    height: camera.getEngine().getRenderHeight(true) * camera.viewport.height,
+    lights: casting.map((light) => {
+      const moved = light.computeTransformedInformation();
+      if (light.getTypeID() !== Light.LIGHTTYPEID_DIRECTIONALLIGHT) return [...(moved ? light.transformedPosition : light.position).asArray(), 1];
+      return [...(moved ? light.transformedDirection : light.direction).negate().asArray(), 0];
+    }),
+  };
 }
 
 /** @typedef {{code: Record<string, string>, attributes: string[], samplers: string[], bind(effect: Effect): void}} Hooks */

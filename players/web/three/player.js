@@ -3,10 +3,13 @@ import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { Crowd } from '../crowd.js';
 import { readMesh } from '../mesh.js';
-import { SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
-export { Mode } from '../crowd.js';
+import { BatchArrays, SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
+export { Mode } from '../track.js';
 
-/** @typedef {THREE.Object3D & {geometry: THREE.BufferGeometry, material: THREE.Material}} Part */
+/**
+ * @import { Bake } from '../mesh.js'
+ * @typedef {THREE.Object3D & {geometry: THREE.BufferGeometry, material: THREE.Material}} Part
+ */
 
 const TEXTURE_TYPES = { byte: THREE.UnsignedByteType, short: THREE.UnsignedShortType, half: THREE.HalfFloatType, float: THREE.FloatType };
 
@@ -22,18 +25,19 @@ const NORMAL = `$&
   objectTangent = vat.tangent;
 #endif`;
 
+/** @extends {Crowd<{dispose(): void}, THREE.Matrix4, THREE.Object3D>} */
 export class VatPlayer extends Crowd {
-  /** Add this to the scene. It has a child for each primitive. */
+  /** Add this to the scene. */
   root = new THREE.Group();
-  /** @type {Part[]} */
+  /** An instanced mesh for each primitive of each level, the finest first. @type {Part[]} */
   parts = [];
   /** @readonly */
   particleColor = new THREE.Color(0xff994d);
-  #decoder = '';
   /** @type {Record<string, THREE.IUniform>} */
   #uniforms = { vatClock: { value: 0 }, vatSize: { value: 0 }, vatColor: { value: this.particleColor } };
-  #instanceMatrix = new THREE.InstancedBufferAttribute(this.matrices, 16);
-  #trackAttributes = this.tracks.map(({ values, size }) => new THREE.InstancedBufferAttribute(values, size));
+  #draws = this.batches.all.map((batch) =>
+    ({ source: new BatchArrays(batch), attributes: /** @type {Map<string, THREE.InstancedBufferAttribute>} */ (new Map()) }));
+  #decoder; #renderer;
 
   /**
    * Loads a bake. `url` is its manifest, by default the one beside this file.
@@ -44,12 +48,11 @@ export class VatPlayer extends Crowd {
   static async load(renderer, { count = 1, url, loader = new GLTFLoader() } = {}) {
     const gl = renderer?.getContext?.();
     if (!(gl instanceof WebGL2RenderingContext) || 'backend' in renderer) throw new TypeError('vatbake: this player needs a WebGLRenderer');
-    const bake = await readForWebGL(gl, url), { manifest, meshUrl, shader, textures } = bake;
-    const player = new VatPlayer(manifest, count);
-    player.#decoder = shader;
-    if (manifest.kind === 'particles') player.#addParticles();
-    else player.#addModel((await loader.parseAsync(await readMesh(bake), new URL('.', meshUrl).href)).scene);
-    for (const { sampler, type, texels, width, height, layers } of textures) {
+    const bake = await readForWebGL(gl, url), mesh = await readMesh(bake);
+    const player = new VatPlayer(bake, mesh, count, renderer);
+    if (mesh) player.#addModel((await loader.parseAsync(mesh, new URL('.', bake.meshUrls[0]).href)).scene);
+    else player.#addParticles();
+    for (const { sampler, type, texels, width, height, layers } of bake.textures) {
       const texture = player.own(new THREE.DataArrayTexture(texels, width, height, layers));
       texture.type = TEXTURE_TYPES[type];
       texture.format = type === 'short' ? THREE.RGBAIntegerFormat : THREE.RGBAFormat;
@@ -60,20 +63,41 @@ export class VatPlayer extends Crowd {
     return player;
   }
 
-  /** Places an instance, relative to `root`. @param {number} instance @param {THREE.Matrix4} matrix */
-  setMatrix(instance, matrix) {
-    this.place(instance, matrix.elements);
+  /** @private @param {Bake} bake @param {ArrayBuffer | null} mesh @param {number} count @param {THREE.WebGLRenderer} renderer */
+  constructor(bake, mesh, count, renderer) {
+    super(bake, mesh, count);
+    this.#decoder = bake.shader;
+    this.#renderer = renderer;
   }
 
-  /** Call this before each render, with the seconds since the last. */
-  update(seconds = 0) {
-    const { clock, tracks, box } = this.advance(seconds);
+  /**
+   * Call this before each render, with the seconds since the last. With a camera, it culls
+   * each instance and picks its level. Those out of view still cast shadows: all of them, or
+   * given the lights, those whose shadows can reach the view.
+   * @param {number} [seconds] @param {THREE.Camera} [camera] @param {THREE.Light[]} [lights]
+   */
+  update(seconds = 0, camera, lights) {
+    if (camera && !camera.isCamera) throw new TypeError('vatbake: update takes seconds, and then a Camera');
+    const { clock, changed, box } = this.advance(seconds, () => camera ? this.#viewOf(camera, lights) : null);
     this.#uniforms.vatClock.value = clock;
     this.#uniforms.vatSize.value = this.particleSize;
-    if (tracks) for (const attribute of this.#trackAttributes) attribute.needsUpdate = true;
-    if (!box) return;
-    this.#instanceMatrix.needsUpdate = true;
-    for (const part of this.parts) setBounds(part instanceof THREE.InstancedMesh ? part : part.geometry, box);
+    for (const { source, attributes } of this.#draws) {
+      const { names, replaced } = source.fill(this.slots, changed), { batch } = source;
+      if (replaced) {
+        for (const [name, { values, size }] of source.arrays) attributes.set(name, new THREE.InstancedBufferAttribute(values, size).setUsage(THREE.DynamicDrawUsage));
+        this.parts.forEach((part, i) => { if (this.batches.parts[i].batch === batch) bindInstances(part, attributes, this.batches.parts[i].tinted); });
+      }
+      for (const [name, attribute] of attributes) {
+        if (batch.count === 0 || !names.includes(name)) continue;
+        attribute.clearUpdateRanges();
+        attribute.addUpdateRange(0, batch.count * attribute.itemSize);
+        attribute.needsUpdate = true;
+      }
+    }
+    this.parts.forEach((part, i) => {
+      setCount(part, this.batches.parts[i].batch.seen);
+      if (box) setBounds(part instanceof THREE.InstancedMesh ? part : part.geometry, box);
+    });
   }
 
   /**
@@ -98,8 +122,51 @@ export class VatPlayer extends Crowd {
 
   /** Leaves the scene, and frees all that load() put on the GPU. */
   dispose() {
+    this.detachAll();
     this.root.removeFromParent();
     for (const resource of this.owned) resource.dispose();
+  }
+
+  /** @protected @param {THREE.Matrix4} matrix */
+  toElements(matrix) {
+    return matrix.elements;
+  }
+
+  /** @protected @param {Float64Array} elements */
+  toMatrix(elements, target = new THREE.Matrix4()) {
+    return target.fromArray(elements);
+  }
+
+  /** @protected */
+  toWorld() {
+    this.root.updateWorldMatrix(true, false);
+    return this.root.matrixWorld.elements;
+  }
+
+  /** @protected @param {THREE.Object3D} object */
+  hold(object) {
+    if (!object?.isObject3D) return super.hold(object);
+    const holder = new THREE.Group().add(object);
+    holder.matrixAutoUpdate = false;
+    this.root.add(holder);
+    return {
+      move(/** @type {Float64Array} */ elements) {
+        holder.matrix.fromArray(elements);
+        holder.matrixWorldNeedsUpdate = true;
+      },
+      release: () => void holder.clear().removeFromParent(),
+    };
+  }
+
+  /** @param {THREE.Camera} camera @param {THREE.Light[]} [lights] */
+  #viewOf(camera, lights) {
+    camera.updateWorldMatrix(true, false);
+    const shadows = this.#renderer.shadowMap.enabled && this.parts.some((part) => part.castShadow);
+    return {
+      viewProjection: camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse).elements,
+      height: this.#renderer.getDrawingBufferSize(new THREE.Vector2()).y,
+      lights: shadows ? lights?.filter((light) => light.castShadow).map(placeOf) ?? null : [],
+    };
   }
 
   /** @param {THREE.Object3D} model */
@@ -170,7 +237,9 @@ export class VatPlayer extends Crowd {
   /** Adds an instanced copy of a primitive. @param {Part} source */
   #addPart(source) {
     const part = source instanceof THREE.Mesh ? this.#instanceMesh(source) : this.#instanceLinesOrPoints(source);
-    this.tracks.forEach(({ name }, i) => part.geometry.setAttribute(name, this.#trackAttributes[i]));
+    const { batch } = this.batches.parts[this.parts.length];
+    part.onBeforeShadow = () => setCount(part, batch.count);
+    part.onAfterShadow = () => setCount(part, batch.seen);
     this.own(part.geometry);
     part.name = source.name;
     this.parts.push(part);
@@ -181,20 +250,52 @@ export class VatPlayer extends Crowd {
   /** @param {Part} source */
   #instanceMesh({ geometry, material }) {
     setBounds(geometry, this.bounds);
-    const mesh = this.own(new THREE.InstancedMesh(geometry, material, this.count));
-    mesh.instanceMatrix = this.#instanceMatrix;
-    return mesh;
+    return this.own(new THREE.InstancedMesh(geometry, material, 0));
   }
 
   /** InstancedMesh draws only triangles, but every built-in shader can instance. @param {Part} source */
   #instanceLinesOrPoints(source) {
     const geometry = new THREE.InstancedBufferGeometry();
-    Object.assign(geometry, { attributes: source.geometry.attributes, index: source.geometry.index, instanceCount: this.count });
+    Object.assign(geometry, { attributes: source.geometry.attributes, index: source.geometry.index });
     const part = source.clone();
-    part.geometry = geometry.setAttribute('instanceMatrix', this.#instanceMatrix);
+    part.geometry = geometry;
     part.material.defines = { ...part.material.defines, USE_INSTANCING: '' };
     return part;
   }
+}
+
+/** @param {Part} part @param {Map<string, THREE.InstancedBufferAttribute>} attributes @param {boolean} tinted */
+function bindInstances(part, attributes, tinted) {
+  const { geometry } = part, mesh = part instanceof THREE.InstancedMesh ? part : null;
+  // This is the one way to free the buffers that are replaced. The others are sent again.
+  geometry.dispose();
+  mesh?.dispose();
+  for (const [name, attribute] of attributes) {
+    if (name === 'matrix' && mesh) mesh.instanceMatrix = attribute;
+    else if (name === 'color' && mesh) mesh.instanceColor = tinted ? attribute : null;
+    else if (name === 'color') colorLinesOrPoints(part, tinted ? attribute : null);
+    else geometry.setAttribute(name === 'matrix' ? 'instanceMatrix' : name, attribute);
+  }
+}
+
+/** Their materials may be shared, so all of them get both kinds of color. @param {Part} part @param {THREE.BufferAttribute | null} colors */
+function colorLinesOrPoints({ geometry, material }, colors) {
+  const white = new THREE.BufferAttribute(new Float32Array(3 * geometry.getAttribute('position').count).fill(1), 3);
+  geometry.setAttribute('instanceColor', colors ?? white);
+  if (!geometry.hasAttribute('color')) geometry.setAttribute('color', white);
+  Object.assign(material, { vertexColors: true, defines: { ...material.defines, USE_INSTANCING_COLOR: '' }, needsUpdate: true });
+}
+
+/** @param {Part} part @param {number} count */
+function setCount(part, count) {
+  if (part instanceof THREE.InstancedMesh) part.count = count;
+  else /** @type {THREE.InstancedBufferGeometry} */ (part.geometry).instanceCount = count;
+}
+
+/** Returns a light as a View has it. @param {THREE.Light} light */
+function placeOf(light) {
+  const place = light.getWorldPosition(new THREE.Vector3());
+  return light instanceof THREE.DirectionalLight ? [...place.sub(light.target.getWorldPosition(new THREE.Vector3())), 0] : [...place, 1];
 }
 
 /**

@@ -51,9 +51,7 @@ export class Glb extends GlbReader {
       const [u, v] = [vertices[at] * scale[0], vertices[at + 1] * scale[1]];
       vertices.set([shift[0] + cos * u + sin * v, shift[1] - sin * u + cos * v], at);
     }
-    const order = new Uint32Array(indices === undefined ? count : this.json.accessors[indices].count).map((_, i) => i);
-    if (indices !== undefined) this.copy(this.json.accessors[indices], order);
-    return { vertices, order };
+    return { vertices, order: this.indicesOf({ attributes, indices }) };
   }
 
   /** Decodes a texture's image, or gives a white one if it has no PNG or JPEG. @param {number} [textureIndex] */

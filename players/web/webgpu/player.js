@@ -1,21 +1,26 @@
 // Plays a bake with plain WebGPU.
 /// <reference types="@webgpu/types" />
 import { readBake } from '../bake.js';
-import { Crowd, IDENTITY } from '../crowd.js';
+import { eyeOf } from '../batches.js';
+import { Crowd } from '../crowd.js';
+import { IDENTITY } from '../matrix.js';
 import { readMesh } from '../mesh.js';
 import { WGSL } from '../shader.js';
+import tint from '../shaders/tint.wgsl';
 import { ATTRIBUTE_SIZES, Glb, VERTEX_FLOATS } from './glb.js';
+import { InstanceBuffers } from './instances.js';
 import { createPoser, planPoses } from './poser.js';
-export { Mode } from '../crowd.js';
+export { Mode } from '../track.js';
 
 /**
  * @import { Primitive } from '../gltf.js'
+ * @import { Bake } from '../mesh.js'
  * @import { Material } from './glb.js'
  * @typedef {object} Options
  * @property {GPUTextureFormat} format Of the pass given to draw(). Colors are linear, so use an sRGB view.
  * @property {GPUTextureFormat} [depthFormat] Of the same pass.
  * @property {number} [sampleCount] Of the same pass.
- * @property {number} [count] How many instances there are.
+ * @property {number} [count] How many instances there are at first.
  * @property {string | URL} [url] The manifest, by default the one beside this file.
  * @property {GPUTextureView} [shadowMap] A view of the depth32float texture that drawShadow() draws to.
  *
@@ -26,6 +31,7 @@ export { Mode } from '../crowd.js';
  * @property {GPUBindGroup} material
  * @property {GPURenderPipeline} main
  * @property {GPURenderPipeline} shadow
+ * @property {Record<'main' | 'shadow', PipelineState>} states
  *
  * @typedef {Pick<GPURenderPipelineDescriptor, 'primitive' | 'depthStencil' | 'multisample'>
  *   & Pick<GPUVertexState, 'buffers'> & Pick<GPUFragmentState, 'targets'>} PipelineState
@@ -34,68 +40,65 @@ export { Mode } from '../crowd.js';
 const FORMATS = /** @type {const} */ ({ byte: 'rgba8unorm', short: 'rgba16uint', half: 'rgba16float', float: 'rgba32float' });
 /** @type {Record<number, GPUPrimitiveTopology>} By glTF's primitive mode. */
 const TOPOLOGIES = { 0: 'point-list', 1: 'line-list', 4: 'triangle-list' };
-// The sizes of the shader's Scene and Instance. The latter is a matrix, then a vec4 for each of the crowd's tracks.
-const SCENE_FLOATS = 40, INSTANCE_FLOATS = 28;
+// The size of the shader's Scene.
+const SCENE_FLOATS = 40;
 
 /**
  * Makes the layouts of the shader's groups: pages, scene, material and shadow.
  * @param {GPUDevice} device @param {GPUTexture[]} pages
  */
 function createLayouts(device, pages) {
-  const { VERTEX, FRAGMENT, COMPUTE } = GPUShaderStage;
+  const { VERTEX, FRAGMENT, COMPUTE } = GPUShaderStage, stored = /** @type {const} */ ({ buffer: { type: 'read-only-storage' } });
   /** @type {(visibility: GPUShaderStageFlags, entries: Partial<GPUBindGroupLayoutEntry>[]) => GPUBindGroupLayout} */
   const layout = (visibility, entries) =>
     device.createBindGroupLayout({ entries: entries.map((entry, binding) => ({ binding, visibility, ...entry })) });
   return [
     layout(VERTEX | COMPUTE, pages.map(({ format }) =>
       ({ texture: { viewDimension: '2d-array', sampleType: format.endsWith('uint') ? 'uint' : 'unfilterable-float' } }))),
-    layout(VERTEX, [{ buffer: {}, visibility: VERTEX | FRAGMENT }, { buffer: { type: 'read-only-storage' } }, { buffer: { type: 'read-only-storage' } }]),
+    layout(VERTEX, [{ buffer: {}, visibility: VERTEX | FRAGMENT }, stored, stored, stored]),
     layout(FRAGMENT, [{ buffer: {} }, { texture: {} }, { sampler: {} }]),
     layout(FRAGMENT, [{ texture: { sampleType: 'depth' } }, { sampler: { type: 'comparison' } }]),
   ];
 }
 
-/** @extends {Crowd<GPUBuffer | GPUTexture>} */
+/** @extends {Crowd<{destroy(): void}>} */
 export class VatPlayer extends Crowd {
   particleColor = [1, 0.6, 0.3];
   /** @type {Part[]} */
   #parts = [];
   /** @type {GPURenderPipeline | undefined} */
   #particlePipeline;
-  /** @type {(() => void) | undefined} */
+  /** @type {Awaited<ReturnType<typeof createPoser>> | undefined} */
   #pose;
-  #instances = new Float32Array(this.count * INSTANCE_FLOATS);
-  #device; #targets; #module; #layouts; #groups; #scene; #instanceBuffer; #poses;
+  /** @type {GPUBindGroup | null} */
+  #sceneGroup = null;
+  #tinting = false;
+  #device; #targets; #shader; #posing; #module; #layouts; #groups; #scene; #instances;
 
   /** Loads a bake. @param {GPUDevice} device @param {Options} options */
   static async load(device, options) {
     const { maxTextureDimension2D: maxSize, maxTextureArrayLayers: maxLayers } = device.limits;
-    const bake = await readBake(WGSL, { maxSize, maxLayers }, options.url);
-    const glb = bake.manifest.kind === 'particles' ? null : new Glb(await readMesh(bake));
-    const shader = glb?.specialize(bake.shader) ?? bake.shader;
-    const plan = planPoses(shader, bake.manifest, options.count ?? 1, device.limits);
-    const player = new VatPlayer(device, { ...bake, shader: plan?.shader ?? shader }, options, plan?.bytes);
-    if (plan) {
-      const pages = { layout: player.#layouts[0], group: player.#groups.pages };
-      player.#pose = await createPoser(device, player.#module, plan.workgroups, pages, [player.#scene, player.#instanceBuffer, player.#poses]);
-    }
+    const bake = await readBake(WGSL, { maxSize, maxLayers }, options.url), mesh = await readMesh(bake), glb = mesh && new Glb(mesh);
+    const player = new VatPlayer(device, { ...bake, shader: glb?.specialize(bake.shader) ?? bake.shader }, mesh, options);
+    if (player.#posing) player.#pose = await createPoser(device, player.#module, { layout: player.#layouts[0], group: player.#groups.pages });
     if (glb) player.#parts = await Promise.all(glb.json.meshes[0].primitives.map((primitive) => player.#createPart(glb, primitive)));
     else player.#particlePipeline = await player.#createParticlePipeline();
+    // A render bundle may be recorded before the first update.
+    player.#send(player.advance(0, () => null).changed);
     return player;
   }
 
-  /**
-   * @private @param {GPUDevice} device @param {Awaited<ReturnType<typeof readBake>>} bake @param {Options} options
-   * @param {number} [poseBytes] Without poses, the buffer only fills its place in the layout.
-   */
-  constructor(device, { manifest, shader, textures }, { format, depthFormat = 'depth24plus', sampleCount = 1, count = 1, shadowMap }, poseBytes = 4) {
-    super(manifest, count);
+  /** @private @param {GPUDevice} device @param {Bake} bake @param {ArrayBuffer | null} mesh @param {Options} options */
+  constructor(device, bake, mesh, { format, depthFormat = 'depth24plus', sampleCount = 1, count = 1, shadowMap }) {
+    super(bake, mesh, count);
+    const { manifest, shader, textures } = bake;
     this.#device = device;
     this.#targets = { format, depthFormat, sampleCount };
-    this.#module = device.createShaderModule({ code: shader });
-    this.#instanceBuffer = this.#upload(GPUBufferUsage.STORAGE, this.#instances);
+    this.#shader = shader;
+    this.#posing = planPoses(shader, manifest, count, device.limits);
+    this.#module = device.createShaderModule({ code: this.#posing?.shader ?? shader });
+    this.#instances = this.own(new InstanceBuffers(device));
     this.#scene = this.#upload(GPUBufferUsage.UNIFORM, new Float32Array(SCENE_FLOATS));
-    this.#poses = this.own(device.createBuffer({ size: poseBytes, usage: GPUBufferUsage.STORAGE }));
     const pages = textures.map(({ type, texels, width, height, layers }) => {
       const size = [width, height, layers];
       const texture = this.#texture(size, FORMATS[type], GPUTextureUsage.COPY_DST);
@@ -106,39 +109,35 @@ export class VatPlayer extends Crowd {
     const shadowSampler = device.createSampler({ compare: shadowMap ? 'less-equal' : 'always', magFilter: 'linear', minFilter: 'linear' });
     this.#groups = {
       pages: this.#group(0, pages.map((texture) => texture.createView({ dimension: '2d-array' }))),
-      scene: this.#group(1, [{ buffer: this.#scene }, { buffer: this.#instanceBuffer }, { buffer: this.#poses }]),
       shadow: this.#group(3, [shadowMap ?? this.#texture([1, 1], 'depth32float').createView(), shadowSampler]),
     };
   }
 
-  /** Places an instance by a column-major matrix. @param {number} instance @param {ArrayLike<number>} matrix */
-  setMatrix(instance, matrix) {
-    this.place(instance, matrix);
-  }
-
   /**
    * Sends the clock, the camera and any changed instances to the GPU, and poses a rig's instances there.
-   * @param {Readonly<{ viewProjection: Iterable<number>, sunProjection?: Iterable<number>, toSun?: Iterable<number> }>} scene
+   * `seconds` moves the clock on. With the picture's `height` in pixels, it culls each instance and
+   * picks its level; those out of view still cast the shadows that can reach it.
+   * @param {Readonly<{ viewProjection: Iterable<number>, sunProjection?: Iterable<number>, toSun?: Iterable<number>, seconds?: number, height?: number }>} scene
    */
-  update({ viewProjection, sunProjection = IDENTITY, toSun = [0, 1, 0] }) {
-    const { queue } = this.#device;
-    const { clock, tracks, matrices } = this.takeChanges();
-    queue.writeBuffer(this.#scene, 0, new Float32Array([
-      ...viewProjection, ...sunProjection, ...toSun, clock, ...this.particleColor, this.particleSize,
+  update({ viewProjection, sunProjection, toSun = [0, 1, 0], seconds = 0, height }) {
+    if (height !== undefined && !(height > 0)) throw new RangeError(`vatbake: height must be the picture's, in pixels, not ${height}`);
+    const camera = [...viewProjection], sun = sunProjection && [...sunProjection];
+    const { clock, changed } = this.advance(seconds, () => height ? { viewProjection: camera, height, lights: sun ? [eyeOf(sun)] : [] } : null);
+    this.#device.queue.writeBuffer(this.#scene, 0, new Float32Array([
+      ...camera, ...sun ?? IDENTITY, ...toSun, clock, ...this.particleColor, this.particleSize,
     ]));
-    if (matrices) this.#interleave(this.matrices, 16, 0);
-    if (tracks) this.tracks.forEach(({ values, size }, i) => this.#interleave(values, size, 16 + 4 * i));
-    if (matrices || tracks) queue.writeBuffer(this.#instanceBuffer, 0, this.#instances);
-    this.#pose?.();
+    this.#send(changed);
+    const { bindings, count } = this.#instances;
+    if (this.#posing && count > 0) this.#pose?.([{ buffer: this.#scene }, ...bindings.slice(0, 2)], count * this.#posing.bytes);
   }
 
-  /** Draws all instances, with one call for each primitive. @param {GPURenderPassEncoder | GPURenderBundleEncoder} pass */
+  /** Draws all instances, with one call for each primitive of each level. @param {GPURenderPassEncoder | GPURenderBundleEncoder} pass */
   draw(pass) {
     pass.setBindGroup(3, this.#groups.shadow);
     this.#drawParts(pass, 'main');
     if (this.#particlePipeline) {
       pass.setPipeline(this.#particlePipeline);
-      pass.draw(4, this.manifest.elements * this.count);
+      pass.draw(4, this.manifest.elements * this.#instances.count);
     }
   }
 
@@ -151,15 +150,30 @@ export class VatPlayer extends Crowd {
   }
 
   destroy() {
+    this.detachAll();
     for (const resource of this.owned) resource.destroy();
   }
 
-  /** Copies `size` values of each instance to `offset` in its Instance. @param {Float32Array} values @param {number} size @param {number} offset */
-  #interleave(values, size, offset) {
-    const instances = this.#instances;
-    for (let from = 0, to = offset; from < values.length; from += size, to += INSTANCE_FLOATS) {
-      for (let k = 0; k < size; k++) instances[to + k] = values[from + k];
-    }
+  /** @param {import('../slots.js').Stream[]} changed */
+  #send(changed) {
+    const { all } = this.batches, outgrown = !!this.#posing && all.reduce((sum, { count }) => sum + count, 0) > this.#posing.most;
+    if (outgrown) this.#posing = null;
+    if (this.#instances.write(all, this.slots, changed, this.#posing)) this.#sceneGroup = this.#group(1, [{ buffer: this.#scene }, ...this.#instances.bindings]);
+    if (outgrown || this.slots.colored !== this.#tinting) this.#recompile(outgrown);
+  }
+
+  /** Remakes the pipelines of the tinted parts, or all of them once the poses no longer fit. @param {boolean} all */
+  #recompile(all) {
+    const device = this.#device, code = this.#posing?.shader ?? this.#shader, tinting = this.slots.colored;
+    if (tinting && !code.includes('fn project(')) throw new Error("vatbake: setColor needs the function project, which this bake's shader file has lost");
+    if (all) this.#module = device.createShaderModule({ code });
+    const tinted = tinting ? device.createShaderModule({ code: code.replace('fn project(', 'fn projectUntinted(') + '\n' + tint }) : this.#module;
+    this.#tinting = tinting;
+    this.#parts.forEach((part, i) => {
+      const module = this.batches.parts[i].tinted ? tinted : this.#module;
+      if (all || module !== this.#module) part.main = device.createRenderPipeline(this.#describe(4, 'Main', part.states.main, module));
+      if (all) part.shadow = device.createRenderPipeline(this.#describe(3, 'Shadow', part.states.shadow));
+    });
   }
 
   /** @param {GPUBufferUsageFlags} usage @param {Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>} values */
@@ -177,13 +191,15 @@ export class VatPlayer extends Crowd {
   /** @param {GPURenderPassEncoder | GPURenderBundleEncoder} pass @param {'main' | 'shadow'} pipeline */
   #drawParts(pass, pipeline) {
     pass.setBindGroup(0, this.#groups.pages);
-    pass.setBindGroup(1, this.#groups.scene);
-    for (const part of this.#parts) {
+    pass.setBindGroup(1, this.#sceneGroup);
+    for (const [i, part] of this.#parts.entries()) {
+      const { batch } = this.batches.parts[i], instances = pipeline === 'main' ? batch.seen : batch.count;
+      if (instances === 0) continue;
       pass.setPipeline(part[pipeline]);
       pass.setBindGroup(2, part.material);
       pass.setVertexBuffer(0, part.vertices);
       pass.setIndexBuffer(part.indices, 'uint32');
-      pass.drawIndexed(part.count, this.count);
+      pass.drawIndexed(part.count, instances, 0, 0, this.#instances.starts.get(batch));
     }
   }
 
@@ -198,14 +214,15 @@ export class VatPlayer extends Crowd {
    * @param {number} groups How many of the layouts the stage uses.
    * @param {'Main' | 'Shadow'} stage
    * @param {PipelineState} state
+   * @returns {GPURenderPipelineDescriptor}
    */
-  #pipeline(groups, stage, { buffers, targets, ...state }) {
-    return this.#device.createRenderPipelineAsync({
+  #describe(groups, stage, { buffers, targets, ...state }, module = this.#module) {
+    return {
       layout: this.#device.createPipelineLayout({ bindGroupLayouts: this.#layouts.slice(0, groups) }),
-      vertex: { module: this.#module, entryPoint: `vertex${stage}`, buffers },
-      fragment: { module: this.#module, entryPoint: `fragment${stage}`, targets },
+      vertex: { module, entryPoint: `vertex${stage}`, buffers },
+      fragment: { module, entryPoint: `fragment${stage}`, targets },
       ...state,
-    });
+    };
   }
 
   /** @param {boolean} depthWriteEnabled @param {GPUBlendState} [blend] @returns {PipelineState} */
@@ -220,7 +237,8 @@ export class VatPlayer extends Crowd {
   #createParticlePipeline() {
     /** @type {GPUBlendComponent} */
     const add = { srcFactor: 'one', dstFactor: 'one' };
-    return this.#pipeline(2, 'Main', { primitive: { topology: 'triangle-strip' }, ...this.#mainState(false, { color: add, alpha: add }) });
+    return this.#device.createRenderPipelineAsync(
+      this.#describe(2, 'Main', { primitive: { topology: 'triangle-strip' }, ...this.#mainState(false, { color: add, alpha: add }) }));
   }
 
   /** @param {Glb} glb @param {Primitive} source @returns {Promise<Part>} */
@@ -236,16 +254,19 @@ export class VatPlayer extends Crowd {
     const shared = { buffers: [{ arrayStride: 4 * VERTEX_FLOATS, attributes }], primitive };
     // The bias keeps a face from shadowing itself; points and lines may have none.
     const depthBiasSlopeScale = primitive.topology === 'triangle-list' ? 3 : 0;
+    /** @type {Part['states']} */
+    const states = {
+      main: { ...shared, ...this.#mainState(true) },
+      shadow: { ...shared, targets: [], depthStencil: { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'less', depthBiasSlopeScale } },
+    };
     return {
+      states,
       count: order.length,
       vertices: this.#upload(GPUBufferUsage.VERTEX, vertices),
       indices: this.#upload(GPUBufferUsage.INDEX, order),
       material: await this.#createMaterial(glb, material),
-      main: await this.#pipeline(4, 'Main', { ...shared, ...this.#mainState(true) }),
-      shadow: await this.#pipeline(3, 'Shadow', {
-        ...shared, targets: [],
-        depthStencil: { format: 'depth32float', depthWriteEnabled: true, depthCompare: 'less', depthBiasSlopeScale },
-      }),
+      main: await this.#device.createRenderPipelineAsync(this.#describe(4, 'Main', states.main)),
+      shadow: await this.#device.createRenderPipelineAsync(this.#describe(3, 'Shadow', states.shadow)),
     };
   }
 

@@ -13,7 +13,7 @@
  * @property {boolean} repaint Swaps the materials for a plain one.
  * @property {number} particleSize
  * @property {Shot[]} shots
- * @typedef {import('../../../../players/web/crowd.js').Crowd & {update(seconds: number): void}} Player
+ * @typedef {import('../../../../players/web/crowd.js').Crowd<any, any, any> & {update(seconds: number): void}} Player
  */
 
 export const canvas = Object.assign(document.createElement('canvas'), { width: 256, height: 256 });

@@ -1,0 +1,2 @@
+import './formats.js';
+export { Mode, VatPlayer } from '../babylon/player.js';

@@ -1,0 +1,3 @@
+/// <reference types="@webgpu/types" preserve="true" />
+import './formats.js';
+export { Mode, VatPlayer } from '../webgpu/player.js';
