@@ -14,7 +14,7 @@ NODE_MODULES := node_modules/.package-lock.json
 # Mesa runs the GPU tests on the CPU, which is slow with two cores.
 TEST_FLAGS ?= -timeout 40m
 
-.PHONY: build demo test compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
+.PHONY: build demo example test test-package compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
 
 build: need-compiler
 	go build -o vatbake .
@@ -23,8 +23,17 @@ demo: build need-vulkan
 	./vatbake bake testdata/creature.glb -o out/demo --force
 	./vatbake verify out/demo
 
+example: build $(NODE_MODULES)
+	./vatbake bake testdata/creature.glb -o examples/army/public/creature $$(cat examples/army/flags.txt)
+	node players/web/package/build.js
+	npx vite examples/army
+
 test: need-compiler need-vulkan need-test-tools $(NODE_MODULES)
 	go test $(TEST_FLAGS) $(PACKAGES)
+
+# It installs from npm's registry.
+test-package: need-compiler need-vulkan need-test-tools $(NODE_MODULES)
+	VATBAKE_PACKAGE=1 go test -count 1 $(TEST_FLAGS) -run TestPackage ./test/browser
 
 compat: build need-vulkan $(RELEASED)/api
 	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api $(MODULE) 2>$(RELEASED)/log) || { cat $(RELEASED)/log; exit 1; }; \

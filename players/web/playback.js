@@ -71,9 +71,10 @@ export class Playback {
 
   /** Plays on to a reading of the clock. Going back passes no marks. @param {number} clock @param {Notify | null} notify */
   advance(clock, notify) {
-    if (this.paused) return;
     const now = clock - this.#lag;
-    if (now < this.#now - SAME_SECONDS) {
+    // A clip that is replaced before any time has passed has no events, not even at its start.
+    if (this.paused || Math.abs(now - this.#now) < SAME_SECONDS) return;
+    if (now < this.#now) {
       this.current.skipTo(now);
       this.#fading ||= this.#shareAt(now) > 0;
       this.changed ||= this.#fading;

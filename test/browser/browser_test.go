@@ -4,6 +4,7 @@ package browser_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ const ownOriginOnly = "default-src 'self' 'unsafe-inline' blob: data:"
 // session is the server and browser that all tests share, one test at a time.
 var session struct {
 	site     string // the folder that is served as /site/
+	stages   string // the address of a build of testdata/page, to use in its place
 	folders  int
 	server   *httptest.Server
 	driver   *exec.Cmd
@@ -51,14 +53,14 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func start(t *testing.T) {
+func start(t testing.TB) {
 	t.Helper()
 	if session.driver != nil {
 		return
@@ -89,13 +91,16 @@ func routes(nodeModules string) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", ownOriginOnly)
+		// Only an isolated page has a clock that is fine enough for the benchmark.
+		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
 		mux.ServeHTTP(w, r)
 	})
 }
 
 // send passes a request to driver.js, and returns the errors and warnings that
 // the browser had meanwhile.
-func send(t *testing.T, request map[string]any, result any) []string {
+func send(t testing.TB, request map[string]any, result any) []string {
 	t.Helper()
 	start(t)
 	check(t, json.NewEncoder(session.requests).Encode(request))
@@ -107,7 +112,7 @@ func send(t *testing.T, request map[string]any, result any) []string {
 	return answer.Complaints
 }
 
-func refuseComplaints(t *testing.T, complaints []string) {
+func refuseComplaints(t testing.TB, complaints []string) {
 	t.Helper()
 	if len(complaints) > 0 {
 		t.Fatalf("the browser complains:\n%.4000s", strings.Join(complaints, "\n"))
@@ -118,7 +123,16 @@ func refuseComplaints(t *testing.T, complaints []string) {
 type engine string
 
 func eachEngine(t *testing.T, test func(*testing.T, engine)) {
-	for _, name := range []engine{"three", "babylon"} {
+	each(t, []engine{"three", "babylon"}, test)
+}
+
+// eachPlayer adds WebGPU, whose stage draws only bakes.
+func eachPlayer(t *testing.T, test func(*testing.T, engine)) {
+	each(t, []engine{"three", "babylon", "webgpu"}, test)
+}
+
+func each(t *testing.T, engines []engine, test func(*testing.T, engine)) {
+	for _, name := range engines {
 		t.Run(string(name), func(t *testing.T) {
 			start(t)
 			test(t, name)
@@ -127,14 +141,14 @@ func eachEngine(t *testing.T, test func(*testing.T, engine)) {
 }
 
 // call runs a function of the engine's stage.
-func (e engine) call(t *testing.T, name string, argument, result any) []string {
+func (e engine) call(t testing.TB, name string, argument, result any) []string {
 	t.Helper()
-	stage := session.server.URL + "/page/stage.html?" + string(e)
+	stage := cmp.Or(session.stages, session.server.URL+"/page") + "/stage.html?" + string(e)
 	return send(t, map[string]any{"url": stage, "name": name, "argument": argument}, result)
 }
 
 // newFolder returns an empty folder that the server serves.
-func newFolder(t *testing.T) string {
+func newFolder(t testing.TB) string {
 	t.Helper()
 	start(t)
 	session.folders++
@@ -157,17 +171,20 @@ type baked struct {
 
 func (b baked) url(extension string) string { return urlOf(b.stem + "." + extension) }
 
-// run executes a vatbake command that bakes for this engine into dir.
-func (e engine) run(t *testing.T, dir string, args ...string) error {
+// run executes a vatbake command that bakes for this engine, if it has a name, into dir.
+func (e engine) run(t testing.TB, dir string, args ...string) error {
 	t.Helper()
 	var output bytes.Buffer
-	if code := cli.Run(t.Context(), append(args, "-o", dir, "--engine", string(e), "--verify", "off"), &output, &output); code != 0 {
+	if e != "" {
+		args = append(args, "--engine", string(e))
+	}
+	if code := cli.Run(t.Context(), append(args, "-o", dir, "--verify", "off"), &output, &output); code != 0 {
 		return fault.Kind(code).Errorf("%s", &output)
 	}
 	return nil
 }
 
-func (e engine) bakeInto(t *testing.T, dir string, args ...string) baked {
+func (e engine) bakeInto(t testing.TB, dir string, args ...string) baked {
 	t.Helper()
 	check(t, e.run(t, dir, args...))
 	manifests, err := vat.Find(dir)
@@ -177,7 +194,7 @@ func (e engine) bakeInto(t *testing.T, dir string, args ...string) baked {
 	return baked{bake, strings.TrimSuffix(manifests[0], ".json")}
 }
 
-func (e engine) bake(t *testing.T, model string, flags ...string) baked {
+func (e engine) bake(t testing.TB, model string, flags ...string) baked {
 	t.Helper()
 	return e.bakeInto(t, newFolder(t), append([]string{"bake", model}, flags...)...)
 }

@@ -25,6 +25,25 @@ type take struct {
 	Repaint      bool    `json:"repaint"`
 	ParticleSize float64 `json:"particleSize"`
 	Shots        []shot  `json:"shots"`
+	// Cull gives the player the camera, and Grow has it start with no instances.
+	Cull bool `json:"cull"`
+	Grow bool `json:"grow"`
+	// Each shot's reading tells where an object at the first actor's Socket is, and what the Rays meet.
+	Socket string       `json:"socket,omitempty"`
+	Rays   [][6]float64 `json:"rays,omitempty"`
+}
+
+// reading is what a stage notes after a shot.
+type reading struct {
+	Socket    []float64 // a matrix in the world
+	Hits      []hit
+	Triangles int // drawn for the camera and the shadow map
+}
+
+// hit has a Distance of -1 for a miss.
+type hit struct {
+	Actor    int
+	Distance float64
 }
 
 // view is an orthographic camera, and the height of the floor that takes shadows.
@@ -39,6 +58,8 @@ type view struct {
 type shot struct {
 	Actors []actor `json:"actors"`
 	Wait   float64 `json:"wait"`
+	// Calls are made on a player before the wait: a method's name, and its arguments.
+	Calls [][]any `json:"calls,omitempty"`
 }
 
 // actor is an instance. Of a source, only the plays' clips and times count, and the
@@ -100,6 +121,13 @@ func (e engine) draw(t *testing.T, function string, scene take) []*image.RGBA {
 	var files [][]byte
 	refuseComplaints(t, e.call(t, function, scene, &files))
 	return decode(t, files)
+}
+
+// readings returns those of the last take.
+func (e engine) readings(t *testing.T) (all []reading) {
+	t.Helper()
+	refuseComplaints(t, e.call(t, "takeReadings", nil, &all))
+	return all
 }
 
 func decode(t *testing.T, files [][]byte) []*image.RGBA {

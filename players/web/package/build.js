@@ -10,7 +10,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const entryPoints = ['three', 'babylon', 'webgpu'].map((engine) => `package/${engine}.js`);
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints, outdir: 'dist', bundle: true, splitting: true, format: 'esm', packages: 'external',
+  absWorkingDir: process.cwd(), entryPoints, outdir: 'dist', bundle: true, splitting: true, format: 'esm', packages: 'external',
   loader: { '.glsl': 'text', '.wgsl': 'text' },
   // No bake lies beside the package, so load has no default url.
   define: { 'import.meta.url': '""' },

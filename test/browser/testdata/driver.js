@@ -4,7 +4,7 @@ import process from 'node:process';
 import { createInterface } from 'node:readline';
 import puppeteer from 'puppeteer-core';
 
-/* global document, location -- some functions here run in the page */
+/* global document, location, WebGL2RenderingContext -- some functions here run in the page */
 /** @import { Page } from 'puppeteer-core' */
 
 // Software rendering on a busy machine is slow; this only ends a hang.
@@ -16,6 +16,7 @@ const browser = await puppeteer.launch({
   executablePath: process.argv[2], pipe: true, timeout: TIMEOUT, protocolTimeout: TIMEOUT,
   defaultViewport: { width: 384, height: 256 },
   args: ['--no-sandbox', '--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-gpu-watchdog',
+    '--enable-unsafe-webgpu', '--use-webgpu-adapter=swiftshader',
     '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
 });
 /** @type {string[]} */
@@ -70,13 +71,26 @@ async function settle(page) {
   return picture;
 }
 
+/** @param {Page} page */
+async function untilLoaded(page) {
+  while (!complaints.length && await page.$eval('#status', (status) => status.textContent?.startsWith('Loading'))) {
+    await page.evaluate('step(0), new Promise((resolve) => setTimeout(resolve, 100))');
+  }
+}
+
+/** An army takes a software GPU many seconds, so it is drawn only while `looking` is set. */
+function drawOnlyForLooks() {
+  const { prototype } = WebGL2RenderingContext, draw = prototype.drawElementsInstanced;
+  prototype.drawElementsInstanced = function (...values) {
+    if (Reflect.get(globalThis, 'looking')) draw.apply(this, values);
+  };
+}
+
 /** Opens an example page, lets it run, then presses its last button. @param {{url: string}} request */
 async function example({ url }) {
   const page = await open(url, holdFrames);
   try {
-    while (!complaints.length && await page.$eval('#status', (status) => status.textContent?.startsWith('Loading'))) {
-      await page.evaluate('step(0), new Promise((resolve) => setTimeout(resolve, 100))');
-    }
+    await untilLoaded(page);
     const pictures = [await settle(page), await page.evaluate('step(300)')];
     const buttons = await page.$$eval('button', (all) => {
       all.at(-1)?.click();
@@ -89,10 +103,35 @@ async function example({ url }) {
   }
 }
 
+/**
+ * Plays examples/army with a mouse and keys, and returns the status line after each `step`, with a screenshot after a `look`.
+ * @param {{url: string, size: number[], moves: [string, ...number[]][]}} request Places are shares of the window.
+ */
+async function game({ url, size: [width, height], moves }) {
+  const page = await open(url, holdFrames), frames = [];
+  try {
+    await page.evaluate(drawOnlyForLooks);
+    await page.setViewport({ width, height });
+    await untilLoaded(page);
+    for (const [move, x, y] of moves) {
+      if (move === 'step' || move === 'look') {
+        await page.evaluate(`globalThis.looking = ${move === 'look'}, void step(${x})`);
+        const status = await page.$eval('#status', (element) => element.textContent);
+        frames.push({ status, picture: move === 'look' ? await page.screenshot({ encoding: 'base64' }) : undefined });
+      } else if (move === 'Space') await page.keyboard.press(move);
+      else if (move === 'left' || move === 'right') await page.mouse.click(x * width, y * height, { button: move });
+      else await page.mouse.move(x * width, y * height).then(() => move === 'down' ? page.mouse.down() : page.mouse.up());
+    }
+    return frames;
+  } finally {
+    await page.close();
+  }
+}
+
 try {
   for await (const line of createInterface({ input: process.stdin })) {
     const request = JSON.parse(line);
-    const result = await (request.name ? call(request) : example(request)).catch((error) => void complaints.push(String(error)));
+    const result = await (request.name ? call(request) : request.moves ? game(request) : example(request)).catch((error) => void complaints.push(String(error)));
     console.log(JSON.stringify({ result, complaints: complaints.splice(0) }));
   }
 } finally {

@@ -17,7 +17,8 @@ import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { registerBuiltInGLTFExtensions } from '@babylonjs/loaders/glTF/2.0/Extensions/dynamic.js';
 import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
-import { TO_LIGHT, canvas, direct, mixture, snapshot, tryMistakes } from './take.js';
+import { TO_LIGHT, begin, canvas, direct, hitOf, mixture, readings, snapshot, tryMistakes } from './take.js';
+export { takeReadings } from './take.js';
 
 /** @import { Take } from './take.js' */
 
@@ -60,23 +61,34 @@ function build({ view: { center, radius, from, floor }, shadow, rightHanded }) {
     engine.endFrame();
     return snapshot();
   };
-  return { scene, shadows, shoot, matrixOf: (/** @type {number[]} */ matrix) => mirror.multiply(Matrix.FromArray(matrix)).multiply(mirror) };
+  return {
+    scene, camera, shadows, shoot, mirror,
+    matrixOf: (/** @type {number[]} */ matrix) => mirror.multiply(Matrix.FromArray(matrix)).multiply(mirror),
+    rayOf: (/** @type {number[]} */ ray) => new Ray(toScene(ray), toScene(ray.slice(3)).normalize()),
+  };
 }
 
 /** @param {Take} take */
 export async function drawBake(take) {
-  const { scene, shadows, shoot, matrixOf } = build(take);
-  const player = await (await importPlayer(take.url)).VatPlayer.load(scene, { count: take.shots[0].actors.length, url: take.manifest });
+  const { scene, camera, shadows, shoot, mirror, matrixOf, rayOf } = build(take);
+  const player = await (await importPlayer(take.url)).VatPlayer.load(scene, begin(take));
   player.particleSize = take.particleSize;
   player.particleColor.set(1, 1, 1);
   for (const part of player.parts) {
     shadows?.addShadowCaster(part);
     if (take.repaint) part.material = player.animate(plain(scene));
   }
-  const pictures = [];
+  // The crowd's own transform must make no difference.
+  player.root.position.set(1, 0, 2);
+  player.root.rotation.y = Math.PI / 2;
+  player.root.scaling.setAll(2);
+  const pictures = [], toRoot = Matrix.Invert(player.root.computeWorldMatrix(true)), prop = new TransformNode('prop', scene);
+  if (take.socket) player.attach(0, take.socket, prop);
   for (const shot of take.shots) {
-    direct(player, shot, (instance, matrix) => player.setMatrix(instance, matrixOf(matrix)));
+    direct(player, shot, (matrix) => matrixOf(matrix).multiply(toRoot), (seconds) => player.update(seconds, take.cull ? camera : undefined));
     pictures.push(await shoot());
+    const hits = (take.rays ?? []).map((ray) => hitOf(player, rayOf(ray)));
+    readings.push({ socket: [...mirror.multiply(prop.computeWorldMatrix()).multiply(mirror).asArray()], hits, triangles: scene.getActiveIndices() / 3 });
   }
   player.dispose();
   scene.dispose();
@@ -85,7 +97,8 @@ export async function drawBake(take) {
 
 /** @param {Take} take */
 export async function drawSource(take) {
-  const { scene, shadows, shoot, matrixOf } = build(take);
+  const { scene, shadows, shoot, mirror, matrixOf } = build(take);
+  begin(take);
   registerBuiltInGLTFExtensions();
   const copies = await Promise.all(take.shots[0].actors.map(async () => {
     const model = await LoadAssetContainerAsync(take.url, scene, { pluginOptions: { gltf: { animationStartMode: 0 } } });
@@ -97,7 +110,7 @@ export async function drawSource(take) {
       shadows?.addShadowCaster(mesh);
       if (take.repaint) mesh.material = plain(scene);
     }
-    return { holder, groups: model.animationGroups };
+    return { holder, groups: model.animationGroups, socket: model.getNodes().find(({ name }) => name === take.socket) };
   }));
   const pictures = [];
   for (const { actors, wait } of take.shots) {
@@ -116,6 +129,8 @@ export async function drawSource(take) {
       };
     });
     pictures.push(await shoot());
+    const socket = copies[0].socket?.computeWorldMatrix(true).multiply(mirror).asArray();
+    readings.push({ socket: socket && [...socket], hits: [], triangles: scene.getActiveIndices() / 3 });
     for (const undo of restore) undo();
   }
   scene.dispose();

@@ -3,7 +3,8 @@
 /**
  * @typedef {{clip: number | string, time: number, mode?: number, speed?: number, fade?: number}} Play
  * @typedef {{matrix: number[], plays: Play[]}} Actor
- * @typedef {{actors: Actor[], wait: number}} Shot
+ * @typedef {{actors: Actor[], wait: number, calls?: [string, ...unknown[]][]}} Shot
+ * @typedef {{socket?: number[], hits: {actor: number, distance: number}[], triangles: number}} Reading
  * @typedef {object} Take
  * @property {string} url A player's module, or a source model.
  * @property {string} [manifest] Another bake than the module's own.
@@ -13,7 +14,11 @@
  * @property {boolean} repaint Swaps the materials for a plain one.
  * @property {number} particleSize
  * @property {Shot[]} shots
- * @typedef {import('../../../../players/web/crowd.js').Crowd<any, any, any> & {update(seconds: number): void}} Player
+ * @property {boolean} [cull]
+ * @property {boolean} [grow]
+ * @property {string} [socket]
+ * @property {number[][]} [rays] An origin and a direction.
+ * @typedef {import('../../../../players/web/crowd.js').Crowd<any, any, any>} Player
  */
 
 export const canvas = Object.assign(document.createElement('canvas'), { width: 256, height: 256 });
@@ -22,13 +27,38 @@ export const TO_LIGHT = [0.2, 0.7, 0.7];
 /** Returns the canvas as a PNG in base64. */
 export const snapshot = () => canvas.toDataURL().split(',')[1];
 
-/** @param {Player} player @param {Shot} shot @param {(instance: number, matrix: number[]) => void} place */
-export function direct(player, { actors, wait }, place) {
+/** One for each shot of the last take. @type {Reading[]} */
+export const readings = [];
+export const takeReadings = () => readings;
+
+/** Starts a take, and returns the options of load. @param {Take} take */
+export function begin({ grow, shots, manifest }) {
+  readings.length = 0;
+  return { count: grow ? 0 : shots[0].actors.length, url: manifest };
+}
+
+/**
+ * @param {Player} player @param {Shot} shot
+ * @param {(matrix: number[]) => unknown} convert @param {(seconds: number) => void} update
+ */
+export function direct(player, { actors, wait, calls = [] }, convert, update) {
   actors.forEach(({ matrix, plays }, instance) => {
-    place(instance, matrix);
+    if (!player.has(instance)) player.add();
+    player.setMatrix(instance, convert(matrix));
     for (const { clip, ...options } of plays) player.play(instance, clip, options);
   });
-  player.update(wait);
+  for (const [name, ...values] of calls) {
+    if (name === 'update') update(Number(values[0]));
+    else if (name === 'set') Object.assign(player, values[0]);
+    else Reflect.apply(Reflect.get(player, name), player, values);
+  }
+  update(wait);
+}
+
+/** @param {Player} player @param {Parameters<Player['pick']>[0]} ray */
+export function hitOf(player, ray) {
+  const { instance = 0, distance = -1 } = player.pick(ray) ?? {};
+  return { actor: instance, distance };
 }
 
 /**

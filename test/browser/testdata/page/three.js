@@ -2,7 +2,8 @@
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
-import { TO_LIGHT, canvas, direct, mixture, snapshot, tryMistakes } from './take.js';
+import { TO_LIGHT, begin, canvas, direct, hitOf, mixture, readings, snapshot, tryMistakes } from './take.js';
+export { takeReadings } from './take.js';
 
 /**
  * @import { VatPlayer as Player } from '../../../../players/web/three/player.js'
@@ -10,6 +11,9 @@ import { TO_LIGHT, canvas, direct, mixture, snapshot, tryMistakes } from './take
  */
 
 const renderer = new THREE.WebGLRenderer({ canvas });
+renderer.info.autoReset = false;
+const toMatrix = (/** @type {number[]} */ elements) => new THREE.Matrix4().fromArray(elements);
+const toCaster = (/** @type {number[]} */ ray) => new THREE.Raycaster(new THREE.Vector3().fromArray(ray), new THREE.Vector3().fromArray(ray, 3).normalize());
 const plain = () => new THREE.MeshPhongMaterial({ color: 0x60c080 });
 /** @type {(url: string) => Promise<typeof import('../../../../players/web/three/player.js')>} */
 const importPlayer = (url) => import(url);
@@ -38,23 +42,30 @@ function build({ view: { center, radius, from, floor }, shadow }) {
     scene.add(ground);
   }
   const shoot = () => {
+    renderer.info.reset();
     renderer.render(scene, camera);
     return snapshot();
   };
-  return { scene, shoot, strike: () => light.dispose() };
+  return { scene, camera, light, shoot, strike: () => light.dispose() };
 }
 
 /** @param {Take} take */
 export async function drawBake(take) {
-  const { scene, shoot, strike } = build(take);
-  const player = await (await importPlayer(take.url)).VatPlayer.load(renderer, { count: take.shots[0].actors.length, url: take.manifest });
+  const { scene, camera, light, shoot, strike } = build(take);
+  const player = await (await importPlayer(take.url)).VatPlayer.load(renderer, begin(take));
   player.particleSize = take.particleSize;
   player.particleColor.set(0xffffff);
   if (take.repaint) for (const part of player.parts) part.material = player.animate(plain());
   scene.add(player.root);
+  // The crowd's own transform must make no difference.
+  player.root.applyMatrix4(new THREE.Matrix4().makeRotationY(Math.PI / 2).setPosition(1, 0, 2).scale(new THREE.Vector3(2, 2, 2)));
+  const toRoot = player.root.matrix.clone().invert(), prop = new THREE.Object3D();
+  if (take.socket) player.attach(0, take.socket, prop);
   const pictures = take.shots.map((shot) => {
-    direct(player, shot, (instance, matrix) => player.setMatrix(instance, new THREE.Matrix4().fromArray(matrix)));
-    return shoot();
+    direct(player, shot, (matrix) => toMatrix(matrix).premultiply(toRoot), (seconds) => player.update(seconds, take.cull ? camera : undefined, [light]));
+    const picture = shoot(), hits = (take.rays ?? []).map((ray) => hitOf(player, toCaster(ray).ray));
+    readings.push({ socket: [...prop.matrixWorld.elements], hits, triangles: renderer.info.render.triangles });
+    return picture;
   });
   player.dispose();
   strike();
@@ -77,6 +88,7 @@ function mix(model, clips, parts) {
 export async function drawSource(take) {
   const { scene, shoot, strike } = build(take);
   const model = await new GLTFLoader().loadAsync(take.url);
+  begin(take);
   model.scene.traverse((node) => {
     node.frustumCulled = false;
     node.castShadow = node.receiveShadow = node instanceof THREE.Mesh;
@@ -86,11 +98,14 @@ export async function drawSource(take) {
     const copies = actors.map(({ matrix, plays }) => {
       const copy = clone(model.scene);
       mix(copy, model.animations, mixture(plays, wait));
-      copy.applyMatrix4(new THREE.Matrix4().fromArray(matrix));
+      copy.applyMatrix4(toMatrix(matrix));
       return copy;
     });
     scene.add(...copies);
     const picture = shoot();
+    const hits = (take.rays ?? []).map((ray) => copies.map((copy, actor) => ({ actor, distance: toCaster(ray).intersectObject(copy)[0]?.distance ?? -1 }))
+      .reduce((a, b) => b.distance >= 0 && (a.distance < 0 || b.distance < a.distance) ? b : a));
+    readings.push({ socket: copies[0].getObjectByName(take.socket ?? '')?.matrixWorld.elements, hits, triangles: renderer.info.render.triangles });
     scene.remove(...copies);
     return picture;
   });
@@ -139,7 +154,7 @@ export async function measureVertices({ url, source, shots, parts }) {
   const readers = player.parts.map(({ geometry }) => vertexReader(player, geometry));
   const got = new THREE.Vector3(), want = new THREE.Vector3();
   const distances = shots.map((shot) => {
-    direct(player, shot, () => {});
+    direct(player, shot, toMatrix, (seconds) => player.update(seconds));
     const places = readers.map(({ read }) => read());
     const mixer = mix(scene, animations, mixture(shot.actors[0].plays, shot.wait));
     scene.updateMatrixWorld();
