@@ -16,7 +16,7 @@ TEST_FLAGS ?= -timeout 40m
 ALEMBIC_DATA := bake/scene/testdata/alembic
 ALEMBIC_FLAGS ?= -I/usr/include/Imath -lAlembic -lImath
 
-.PHONY: build demo test alembic compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
+.PHONY: build demo example test test-package alembic compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
 
 build: need-compiler
 	go build -o vatbake .
@@ -24,6 +24,11 @@ build: need-compiler
 demo: build need-vulkan
 	./vatbake bake testdata/creature.glb -o out/demo --force
 	./vatbake verify out/demo
+
+example: build $(NODE_MODULES)
+	./vatbake bake testdata/creature.glb -o examples/army/public/creature $$(cat examples/army/flags.txt)
+	node players/web/package/build.js
+	npx vite examples/army
 
 test: need-compiler need-vulkan need-test-tools $(NODE_MODULES)
 	go test $(TEST_FLAGS) $(PACKAGES)
@@ -37,6 +42,10 @@ alembic: .tools/alembic/write .tools/alembic/read
 .tools/alembic/%: $(ALEMBIC_DATA)/%.cpp
 	mkdir -p $(@D) && $(CXX) -std=c++17 -o $@ $< $(ALEMBIC_FLAGS) || \
 		{ echo "This needs Alembic 1.8: libalembic-graphics-dev in Debian forky. Say where it is with ALEMBIC_FLAGS" >&2; exit 1; }
+
+# It installs from npm's registry.
+test-package: need-compiler need-vulkan need-test-tools $(NODE_MODULES)
+	VATBAKE_PACKAGE=1 go test -count 1 $(TEST_FLAGS) -run TestPackage ./test/browser
 
 compat: build need-vulkan $(RELEASED)/api
 	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api $(MODULE) 2>$(RELEASED)/log) || { cat $(RELEASED)/log; exit 1; }; \
