@@ -44,6 +44,7 @@ type inspection struct {
 	MaxErrorMM   float64            `json:"maxErrorMm,omitempty"`
 	Source       *bake.Source       `json:"source,omitempty"`
 	Motion       *bake.Motion       `json:"motion,omitempty"`
+	Topology     *vat.Topology      `json:"topology,omitempty"`
 	Clips        []inspectedClip    `json:"clips"`
 	Parts        []inspectedPart    `json:"parts"`
 	Textures     []inspectedTexture `json:"textures"`
@@ -169,7 +170,7 @@ func inspect(ctx context.Context, job bake.Job) (*inspection, error) {
 func inspectManifest(file string, m *vat.Manifest) *inspection {
 	entry := &inspection{
 		File: file, Kind: m.Kind, Elements: m.Elements, Frames: m.Frames(), TextureBytes: m.TextureBytes(),
-		Parts: []inspectedPart{}, Warnings: []string{}, LODs: m.LODs, Game: m.Game, RootMotion: m.Options.RootMotion,
+		Parts: []inspectedPart{}, Warnings: []string{}, LODs: m.LODs, Topology: m.Topology, Game: m.Game, RootMotion: m.Options.RootMotion,
 	}
 	if m.Rig != nil {
 		const millimetres = 1000
@@ -191,7 +192,10 @@ func inspectManifest(file string, m *vat.Manifest) *inspection {
 }
 
 func printInspection(t *terminal, e *inspection) {
-	if e.Source != nil {
+	if all := e.Topology; all != nil {
+		t.say("%s: a topology bake of up to %s a frame, with %s and %s in all", e.File, counted(all.MostTriangles, "triangle", "triangles"),
+			counted(all.Vertices, "vertex", "vertices"), counted(all.Triangles, "triangle", "triangles"))
+	} else if e.Source != nil {
 		t.say("%s: %s in %s, %s, %s", e.File, counted(e.Vertices, "vertex", "vertices"), counted(len(e.Parts), "part", "parts"),
 			counted(e.Source.Nodes, "node", "nodes"), counted(e.Source.Joints, "joint", "joints"))
 	} else {
@@ -212,7 +216,10 @@ func printInspection(t *terminal, e *inspection) {
 	for _, note := range e.Notes {
 		t.say("  %s", note)
 	}
-	if printParts(t, e.Parts); e.Source != nil {
+	if e.Topology == nil { // whose one part is only corners
+		printParts(t, e.Parts)
+	}
+	if e.Source != nil {
 		printSkeleton(t, e.Source.Skeleton)
 	}
 	printGame(t, e)

@@ -128,7 +128,7 @@ func (o *meshOptions) flags() []cli.Flag {
 		gameGroup.flag(&s.RootMotion, "root-motion", "store the travel and turning of this `NODE` as a track, and the clips in place; NODE:xz or NODE:xyz takes only travel"),
 		gameGroup.flag(&o.tints, "tint", "give an instance's colour only to this `NODE_OR_MATERIAL`"),
 		gameGroup.flag(&o.switches, "switch", "let each instance hide the meshes at or under this `NODE`"),
-		storage((*word)(&s.Mode), "mode", "`WHAT` to store: vertex (default), bone, rig, or auto for the smallest within the budget"),
+		storage((*word)(&s.Mode), "mode", "`WHAT` to store: vertex (default), bone, rig, topology, or auto for the smallest within the budget"),
 		storage((*word)(&s.Normal), "normal", encodingUsage(append(vat.RoleNormal.Encodings(), vat.None))),
 		storage(&o.tangents, "tangents", "bake tangents; --tangents=false never does", "on with a normal map"),
 		storage(&o.lods, "lod", "also write simpler meshes with these `SHARES` of the triangles, such as 0.4,0.1"),

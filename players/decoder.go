@@ -51,7 +51,7 @@ var (
 // A name's place in one of these lists is its value in shaders.
 var (
 	shaderModes    = []string{"as_baked", "loop", "once"}
-	shaderRoles    = []string{"position", "normal", "tangent", "bone", "age", "rig", "table"}
+	shaderRoles    = []string{"position", "normal", "tangent", "bone", "age", "rig", "table", "index"}
 	shaderBranches = []string{"none", "f16", "split16", "f32bytes", "oct8", "xy8", "ag8", schema.Plain}
 )
 
@@ -84,9 +84,12 @@ func checkEncodings(m *vat.Manifest) error {
 // The constants are numbers only: no name from a model reaches a shader.
 func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 	var values *vat.Texture
-	playback := "frames"
+	playback := []string{"texels", "frames"}
+	if m.Topology != nil {
+		playback[1] = "topology"
+	}
 	if m.Rig != nil { // its ranges are in its table
-		values, playback = &vat.Texture{Bias: &[3]float64{}, Scale: &[3]float64{1, 1, 1}}, "rig"
+		values, playback = &vat.Texture{Bias: &[3]float64{}, Scale: &[3]float64{1, 1, 1}}, []string{"rig"}
 	} else if roles := schema.KindOf(m.Kind).Required; len(roles) > 0 {
 		values = m.Textures.Get(vat.Role(roles[0]))
 	}
@@ -119,6 +122,7 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 	declare("bool", "relative", values.IsRelative())
 	declare("bool", "has_bones", m.Textures.Bone != nil)
 	declare("bool", "has_rig", m.Rig != nil)
+	declare("bool", "has_topology", m.Topology != nil)
 	declare("bool", "has_age", m.Textures.Age != nil)
 	declare("bool", "has_spare", m.Textures.Normal != nil && m.Textures.Normal.Spare != "")
 	declare(l.float, "max_age", floats(m.MaxAge))
@@ -139,8 +143,13 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 		declare(l.integer, "table_cells", rig.Table.Cells)
 		declare(l.integer, "table_times", rig.Table.Times)
 	}
+	if topology := m.Topology; topology != nil {
+		declare(l.integer, "index_width", topology.IndexWidth)
+		declare(l.integer, "index_rows_per_page", topology.IndexRowsPerPage)
+		declare(l.integer, "first_triangle", 2*m.Frames())
+	}
 	text.WriteString("\n" + strings.TrimSpace(fetch) + "\n")
-	for _, part := range []string{"decoder", playback, "tracks"} {
+	for _, part := range slices.Concat([]string{"decoder"}, playback, []string{"tracks"}) {
 		text.WriteString("\n" + source("decoder/"+part+"."+l.extension))
 	}
 	return text.String(), nil

@@ -87,6 +87,8 @@ func TestEveryEncoding(t *testing.T) {
 				flags += " --mode bone"
 			case vat.RoleRig, vat.RoleTable:
 				build = bakePuppet
+			case vat.RoleIndex:
+				build, flags = bakeFluid, ""
 			case vat.RoleAge:
 				build, flags = bakeSparks, ""
 			}

@@ -45,9 +45,9 @@ const (
 var ktx2, vatz, images = []string{"ktx2"}, []string{"vatz"}, []string{"exr", "png"}
 
 var engines = map[string]engine{
-	"three":   {files: three.files, rigs: true, containers: ktx2, unpacks: true, maxSize: desktopSize, defaultSize: phoneSize},
-	"babylon": {files: babylon.files, rigs: true, containers: ktx2, unpacks: true, maxSize: desktopSize, defaultSize: phoneSize, uvSets: 6},
-	"webgpu":  {files: webgpu.files, rigs: true, containers: ktx2, unpacks: true, maxSize: webgpuSize},
+	"three":   {files: three.files, rigs: true, topologies: true, containers: ktx2, unpacks: true, maxSize: desktopSize, defaultSize: phoneSize},
+	"babylon": {files: babylon.files, rigs: true, topologies: true, containers: ktx2, unpacks: true, maxSize: desktopSize, defaultSize: phoneSize, uvSets: 6},
+	"webgpu":  {files: webgpu.files, rigs: true, topologies: true, containers: ktx2, unpacks: true, maxSize: webgpuSize},
 	"godot": {
 		files: godotFiles, containers: images, maxSize: desktopSize, uvSets: schema.EditorUVSets, cards: schema.MostCards,
 		refused: map[vat.Encoding]string{vat.Unorm16: "Godot cuts 16-bit PNGs to 8 bits"},

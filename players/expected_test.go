@@ -91,6 +91,7 @@ type expectation struct {
 	*vat.Bake
 	t      *testing.T
 	frames []*vat.Frame
+	meshes []*vat.TopologyMesh
 	rig    *vat.RigReader
 	poses  map[instance]*vat.RigPose
 	sets   []int
@@ -103,7 +104,10 @@ func newExpectation(t *testing.T, bake *vat.Bake) *expectation {
 		e.rig, err = bake.ReadRig()
 		check(t, err)
 	}
-	for i := 0; i < bake.Frames() && e.rig == nil; i++ {
+	if bake.Topology != nil {
+		e.readMeshes()
+	}
+	for i := 0; i < bake.Frames() && e.rig == nil && e.meshes == nil; i++ {
 		frame, err := bake.ReadFrame(i)
 		check(t, err)
 		e.frames = append(e.frames, frame)
@@ -119,6 +123,9 @@ func newExpectation(t *testing.T, bake *vat.Bake) *expectation {
 func (e *expectation) play(vertex meshVertex, one instance) pose {
 	if e.rig != nil {
 		return e.playRig(vertex, one)
+	}
+	if e.meshes != nil {
+		return e.playCorner(vertex, one)
 	}
 	result := e.sample(vertex, one.Track)
 	if one.Fade[1] > 0 {

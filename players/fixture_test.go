@@ -64,7 +64,7 @@ func filesFor(t testing.TB, bake *vat.Bake, engine string) map[string]string {
 	manifest := bake.Manifest
 	manifest.Options.Engine = engine
 	write := players.Files
-	if bake.Rig != nil {
+	if bake.Rig != nil || bake.Topology != nil {
 		write = players.UncheckedFiles
 	}
 	files, err := write(&manifest, bake.Name)

@@ -39,6 +39,7 @@ var webStages = map[vat.Kind]map[string]string{
 	vat.KindVertex:    {"glsl": "vertex", "wgsl": "mesh"},
 	vat.KindBone:      {"glsl": "bone", "wgsl": "mesh"},
 	vat.KindRig:       {"glsl": "vertex", "wgsl": "mesh"},
+	vat.KindTopology:  {"glsl": "vertex", "wgsl": "mesh"},
 	vat.KindParticles: {"glsl": "particles", "wgsl": "particles"},
 }
 

@@ -10,8 +10,8 @@ import (
 
 // The bakes in testdata/v2 are never made again: later releases must open them.
 func TestVersion2BakesStillVerify(t *testing.T) {
-	for _, requirement := range []string{"compact", "rig"} {
-		path := testenv.Path(t, "testdata", "v2", requirement, "rig"+vat.ManifestSuffix)
+	for requirement, name := range map[string]string{"compact": "rig", "rig": "rig", "topology": "strip"} {
+		path := testenv.Path(t, "testdata", "v2", requirement, name+vat.ManifestSuffix)
 		if bake, err := vat.Open(path); err != nil || bake.Version != 2 || !slices.Equal(bake.Requires, []string{requirement}) {
 			t.Fatalf("got %+v, %v", bake, err)
 		}

@@ -10,7 +10,7 @@ import { unpackVatz } from './vatz.js';
  * @typedef {{name: string, first?: number, joint?: number, offset?: number[][]}} Socket
  * @typedef {{encoding: string, files: string[], relative?: boolean, bias?: number[], scale?: number[], spare?: string}} Texture
  * @typedef {object} Manifest
- * @property {'vertex' | 'bone' | 'particles' | 'rig'} kind
+ * @property {'vertex' | 'bone' | 'particles' | 'rig' | 'topology'} kind
  * @property {string[]} [requires]
  * @property {string} mesh
  * @property {string} lookup
@@ -21,6 +21,7 @@ import { unpackVatz } from './vatz.js';
  * @property {Clip[]} clips
  * @property {Record<string, Texture>} textures
  * @property {{nodes: number[], firstMorph: number, morphTexels: number, table: Record<string, number>}} [rig]
+ * @property {{mostTriangles: number, indexWidth: number, indexRowsPerPage: number}} [topology]
  * @property {number} [maxAge]
  * @property {string[]} [player]
  * @property {{meshPrimitive: number}[]} [parts]
@@ -41,7 +42,7 @@ import { unpackVatz } from './vatz.js';
  */
 
 const VERSIONS = [1, 2];
-const REQUIREMENTS = ['rig', 'compact'];
+const REQUIREMENTS = ['rig', 'topology', 'compact'];
 const KTX2_MAGIC = 0x58544bab, VATZ_MAGIC = 0x5a544156;
 /** @type {Record<number, Pages['type']>} By Vulkan's number for the format. */
 export const TEXEL_TYPES = { 37: 'byte', 91: 'short', 97: 'half', 109: 'float' };

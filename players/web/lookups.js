@@ -1,5 +1,6 @@
 // Tells whether the UV sets that tie a mesh to its textures came through an optimiser.
 import { lookupSets } from './bake.js';
+import { CORNERS_A_ROW } from './cpu/topology.js';
 
 /**
  * @import { Manifest, Pages } from './bake.js'
@@ -46,6 +47,11 @@ const CHECKS = {
       for (const set of [weights, moreWeights]) for (let k = at; k < at + 2; k++) set[k] /= sum;
     }
     return [joints, moreJoints].every((set) => set.every((joint) => isIndex(joint, elements)));
+  },
+  // Lookups that lost their low bits would name some corner twice.
+  topology({ topology }) {
+    const unnamed = new Uint8Array(3 * (topology?.mostTriangles ?? 0)).fill(1);
+    return ([lookup]) => everyCell(lookup, CORNERS_A_ROW, (corner) => unnamed[corner]-- === 1);
   },
   rig(manifest, textures) {
     const rig = /** @type {Rig} */ (manifest.rig), starts = recordStarts(rig, textures[textures.length - 1]);

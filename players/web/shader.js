@@ -6,6 +6,10 @@ import wgslFrames from '../decoder/frames.wgsl';
 import wgslPosed from '../decoder/posed.wgsl';
 import glslRig from '../decoder/rig.glsl';
 import wgslRig from '../decoder/rig.wgsl';
+import glslTexels from '../decoder/texels.glsl';
+import wgslTexels from '../decoder/texels.wgsl';
+import glslTopology from '../decoder/topology.glsl';
+import wgslTopology from '../decoder/topology.wgsl';
 import glslTracks from '../decoder/tracks.glsl';
 import wgslTracks from '../decoder/tracks.wgsl';
 import glslBone from './shaders/bone.glsl';
@@ -38,8 +42,11 @@ export const GLSL = {
   clips: (rows) => `const vec4 VAT_CLIPS[${rows.length}] = vec4[${rows.length}](\n${rows.join(',\n')});`,
   array: (name, uint) => `uniform highp ${uint ? 'u' : ''}sampler2DArray ${name};`,
   load: (name) => `texelFetch(${name}, ivec3(texel, page), 0)`,
-  code: (playback, stage) => [glslDecoder, playback, glslTracks, glslInstance, stage],
-  kinds: { vertex: [glslFrames, glslVertex], bone: [glslFrames, glslBone], rig: [glslRig, glslVertex], particles: [glslFrames, glslParticles] },
+  code: (playback, stage) => [glslDecoder, ...playback === glslRig ? [] : [glslTexels], playback, glslTracks, glslInstance, stage],
+  kinds: {
+    vertex: [glslFrames, glslVertex], bone: [glslFrames, glslBone], rig: [glslRig, glslVertex], topology: [glslTopology, glslVertex],
+    particles: [glslFrames, glslParticles],
+  },
 };
 
 /** @type {Language} */
@@ -50,13 +57,16 @@ export const WGSL = {
   clips: (rows) => `var<private> VAT_CLIPS: array<vec4<f32>, ${rows.length}> = array<vec4<f32>, ${rows.length}>(\n${rows.join(',\n')});`,
   array: (name, uint, binding) => `@group(0) @binding(${binding}) var ${name}: texture_2d_array<${uint ? 'u32' : 'f32'}>;`,
   load: (name) => `textureLoad(${name}, texel, page, 0)`,
-  code: (playback, stage) => [wgslDecoder, playback, wgslTracks, ...playback === wgslRig ? [wgslPosed] : [], wgslInstance, wgslPlay, stage],
-  kinds: { vertex: [wgslFrames, wgslMesh], bone: [wgslFrames, wgslMesh], rig: [wgslRig, wgslMesh], particles: [wgslFrames, wgslParticles] },
+  code: (playback, stage) => [wgslDecoder, ...playback === wgslRig ? [playback, wgslTracks, wgslPosed] : [wgslTexels, playback, wgslTracks], wgslInstance, wgslPlay, stage],
+  kinds: {
+    vertex: [wgslFrames, wgslMesh], bone: [wgslFrames, wgslMesh], rig: [wgslRig, wgslMesh], topology: [wgslTopology, wgslMesh],
+    particles: [wgslFrames, wgslParticles],
+  },
 };
 
 // A name's place in one of these lists is its value in shaders.
 const MODES = ['as_baked', 'loop', 'once'];
-const ROLES = ['position', 'normal', 'tangent', 'bone', 'age', 'rig', 'table'];
+const ROLES = ['position', 'normal', 'tangent', 'bone', 'age', 'rig', 'table', 'index'];
 const BRANCHES = ['none', 'f16', 'split16', 'f32bytes', 'oct8', 'xy8', 'ag8', 'plain'];
 /** @type {Record<string, [branch: string, type: Pages['type']]>} */
 const ENCODINGS = {
@@ -99,6 +109,15 @@ function rigConstants({ elements, rig }) {
   };
 }
 
+/** Returns the constants that only a topology's decoder needs. @param {Manifest} manifest */
+function topologyConstants({ topology, clips }) {
+  return {
+    index_width: integer('topology.indexWidth', topology?.indexWidth),
+    index_rows_per_page: integer('topology.indexRowsPerPage', topology?.indexRowsPerPage),
+    first_triangle: integer('number of frames', 2 * clips.reduce((sum, clip) => sum + clip.frames, 0)),
+  };
+}
+
 /** Returns the constants, vatFetch, the decoder and what calls it. @param {Manifest} manifest @param {Language} language */
 export function buildShader(manifest, { words, constant, clips: clipTable, array, load, code, kinds }) {
   const { kind, layout, clips, maxAge = 0, textures: { position, normal, bone, age } } = manifest;
@@ -118,13 +137,14 @@ export function buildShader(manifest, { words, constant, clips: clipTable, array
       frames_per_page: integer('framesPerPage', layout?.framesPerPage),
       position_encoding: branchOf('position'), normal_encoding: branchOf('normal'), tangent_encoding: branchOf('tangent'),
     }),
-    ...declare('bool', { relative: !!relative, has_bones: !!bone, has_rig: kind === 'rig', has_age: !!age, has_spare: !!normal?.spare }),
+    ...declare('bool', { relative: !!relative, has_bones: !!bone, has_rig: kind === 'rig', has_topology: kind === 'topology', has_age: !!age, has_spare: !!normal?.spare }),
     ...declare(words.float, { max_age: float('maxAge', maxAge) }),
     ...declare(words.vec3, { bias: vector('bias', 3, bias), scale: vector('scale', 3, scale) }),
     ...declare(words.int, { clip_count: integer('number of clips', clips?.length) }),
     clipTable(clips.map(({ firstFrame, frames, duration, loop }) => vector('clip timing', 4, [firstFrame, frames, duration, loop ? 1 : 0]))),
     ...Object.entries(kind === 'rig' ? rigConstants(manifest) : {})
       .flatMap(([name, value]) => declare(typeof value === 'boolean' ? 'bool' : words.int, { [name]: value })),
+    ...declare(words.int, kind === 'topology' ? topologyConstants(manifest) : {}),
     // WebGL 2 and core WebGPU have 16-bit integers only unnormalised.
     ...textures.map(({ sampler, type }, binding) => array(sampler, type === 'short', binding)),
     `${words.fetch} {`,

@@ -55,6 +55,12 @@ var hostFaults = map[string]hostFault{
 		file: "bake/internal/run/run.go", at: "m.Clips = extent.Clips", statement: "for i := range extent.Clips { extent.Clips[i].Loop = !extent.Clips[i].Loop }",
 		commands: allBakes, says: "loop",
 	},
+	"a topology's frames late": {
+		file: "bake/internal/topology/survey.go", at: "return sort.Search(len(times)-1", statement: "time += 0.03", commands: []string{"bake FLUID"}, says: "and the source",
+	},
+	"a topology's triangles turned over": {
+		file: "bake/internal/topology/bake.go", at: "left = left[3:]", statement: "texel[0], texel[1] = texel[1], texel[0]", commands: []string{"bake FLUID"}, says: "triangle 0 has",
+	},
 	"winding reversed": {
 		file: "bake/scene/writemesh.go", at: "for j := range own {", statement: "own[1], own[2] = own[2], own[1]", commands: meshBakes, says: "winding",
 	},

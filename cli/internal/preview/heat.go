@@ -42,6 +42,9 @@ type heatMap struct {
 }
 
 func (p *Preview) loadReference(ctx context.Context) error {
+	if p.bake.Topology != nil {
+		return fault.Input.Errorf("--error follows vertices through a clip, and those of a topology bake last one frame: check it with `vatbake verify`")
+	}
 	source, clips, err := verify.LoadSource(ctx, p.bake, verify.StoredOptions{Source: p.options.Source, Root: p.options.Root})
 	if err != nil {
 		return err

@@ -19,6 +19,12 @@ const spareBytes = 512 << 20
 // pagesOf returns the pages that a cell reads on a frame of the output.
 func (s *storyboard) pagesOf(c *cell, frame int) map[int]bool {
 	pages, perPage := map[int]bool{}, s.manifest.Layout.FramesPerPage
+	if s.manifest.Topology != nil { // the decoder finds a frame's pages, so all are loaded in order
+		for page := range s.manifest.Pages(vat.RolePosition) {
+			pages[page] = true
+		}
+		return pages
+	}
 	for _, m := range c.members {
 		clip := &s.manifest.Clips[m.clip]
 		var place float64

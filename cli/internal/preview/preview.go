@@ -23,7 +23,7 @@ type Preview struct {
 	board   *storyboard
 	pages   []int    // all that are read
 	atOnce  int      // the most of them in one draw
-	table   [][]byte // the pages of a rig's table
+	table   [][]byte // the pages of a rig's table, or a topology's index
 
 	mesh   *scene.Mesh // nil for particles
 	images []*mipmap   // the base colour of each primitive

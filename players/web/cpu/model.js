@@ -5,6 +5,7 @@ import { Bones, Vertices, socketOfFrames } from './frames.js';
 import { Picker } from './pick.js';
 import { Rig } from './rig.js';
 import { Skin } from './skin.js';
+import { Corners } from './topology.js';
 
 /**
  * @import { Socket } from '../bake.js'
@@ -28,7 +29,7 @@ export class Model {
     this.#manifest = manifest;
     this.#tracks = tracks;
     // Directions are of no use here, and need not stay in memory.
-    this.#pages = mesh ? textures.slice(0, manifest.kind === 'rig' ? 2 : 1) : [];
+    this.#pages = mesh ? textures.filter(({ sampler }) => !['vat_normal', 'vat_tangent'].includes(sampler)) : [];
     this.#glb = mesh && new GlbReader(mesh);
     /** How many one level has. Particles are drawn as one. */
     this.primitives = this.#glb ? this.#glb.json.meshes[0].primitives.length / (1 + (manifest.lods?.length ?? 0)) : 1;
@@ -45,7 +46,8 @@ export class Model {
     if (this.#picker || !glb) return this.#picker;
     const shapes = glb.json.meshes[0].primitives.slice(0, this.primitives).map((primitive) => this.#shapeOf(glb, primitive));
     const surface = manifest.kind === 'vertex' ? new Vertices(manifest, pages, shapes)
-      : new Skin(manifest.kind === 'rig' ? this.#rig() : new Bones(manifest, pages), shapes);
+      : manifest.kind === 'topology' ? new Corners(manifest, pages, this.#pages[1], shapes)
+        : new Skin(manifest.kind === 'rig' ? this.#rig() : new Bones(manifest, pages), shapes);
     return this.#picker = new Picker(surface, shapes, switches);
   }
 

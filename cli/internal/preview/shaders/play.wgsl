@@ -15,6 +15,10 @@ struct Member {
 
 // The number that an overall frame has in the texture arrays.
 fn loaded(frame: i32) -> i32 {
+	if (VAT_HAS_TOPOLOGY) {
+		// Each of its pages is in the layer of its own number.
+		return frame;
+	}
 	let page = frame / VAT_FRAMES_PER_PAGE;
 	return frame + (layers[page] - page) * VAT_FRAMES_PER_PAGE;
 }
