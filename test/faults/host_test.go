@@ -158,6 +158,10 @@ var hostFaults = map[string]hostFault{
 	"pieces that do not turn": {
 		file: "bake/internal/cache/pieces.go", at: "for path, value := range", statement: "turn = mgl64.QuatIdent()", commands: []string{rigBake + " DEBRIS"}, says: "is off by",
 	},
+	"pieces that stray between the cache's frames": {
+		file: "bake/internal/cache/pieces.go", at: "keys.Times = append(keys.Times, time)", commands: []string{rigBake + " DEBRIS"}, says: "is off by",
+		statement: "if path == 0 && time > 0 { keys.Times, keys.Values = append(keys.Times, time-0.02), append(keys.Values, float32(place[0]), float32(place[1]), float32(place[2]+0.2)) }",
+	},
 	"cloth taken for a rigid piece": {
 		file: "bake/internal/cache/pieces.go", at: "rigid.Misfit = max(", statement: "misfit, askew = 0, 0", commands: []string{"bake --mode auto CLOTH"}, says: "is off by",
 	},

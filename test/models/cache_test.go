@@ -178,6 +178,15 @@ func TestRigidPiecesBecomeJoints(t *testing.T) {
 	}
 }
 
+func TestPiecesStayRigidWhereAClipIsCutBetweenFrames(t *testing.T) {
+	files := cachetest.Sequence(t, "wall%d.obj", 0, 9, func(number int) []byte { return cachetest.Debris(2, 3, float32(number)/5).OBJ() })
+	p := bakeModel(t, files, vat.Options{Mode: vat.KindRig, SourceFPS: 5, Clips: []string{"*@0.3..1.1s"}})
+	first, want := p.rigPoints(0, 0), pointsOf(cachetest.Debris(2, 3, 0).Positions)
+	if got := first[1].minus(first[0]).length(); math.Abs(got-want[1].minus(want[0]).length()) > 1e-3 || math.Abs(p.Clips[0].Duration-0.8) > 1e-6 {
+		t.Errorf("an edge is %g long, in the clip %+v", got, p.Clips[0])
+	}
+}
+
 func TestPiecesAppearAndVanish(t *testing.T) {
 	shown := func(object, number int) bool { return object == 0 || number >= 3 && number <= 6 }
 	files := cachetest.Sequence(t, "chips%d.obj", 0, 9, func(number int) (text []byte) {

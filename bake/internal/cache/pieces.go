@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -83,11 +84,12 @@ func Fit(ctx context.Context, s *scene.Scene, size, within float64) (*Rigid, err
 	return rigid, nil
 }
 
-// framesIn returns a clip's ends, and the times of the cache's frames between them.
+// framesIn returns the times of the frames that a clip shows, or shows a blend of.
 func framesIn(c *scene.Cache, clip *scene.Clip) []float32 {
-	start, end := float32(clip.Start), float32(clip.Start+clip.Duration)
-	inside := slices.DeleteFunc(slices.Clone(c.Times), func(time float32) bool { return time <= start || time >= end })
-	return slices.Compact(slices.Concat([]float32{start}, inside, []float32{end}))
+	start, end := clip.Start+scene.FrameSlack(clip.Start), clip.Start+clip.Duration-scene.FrameSlack(clip.Start+clip.Duration)
+	first := max(sort.Search(len(c.Times), func(i int) bool { return float64(c.Times[i]) > start })-1, 0)
+	last := sort.Search(len(c.Times)-1, func(i int) bool { return float64(c.Times[i]) >= end })
+	return c.Times[first : max(first, last)+1]
 }
 
 type fitter struct {
