@@ -130,10 +130,7 @@ func TestAlembicBetweenSamples(t *testing.T) {
 func TestAlembicFacesAgreeWithTheirNormals(t *testing.T) {
 	_, frames := mustSpread(t, "testdata/alembic/hierarchy.abc")
 	for _, o := range frames[3] {
-		corner := func(i int) vector { return vectorAt(o.Positions, 3, int(o.Corners[i])) }
-		if front := corner(1).minus(corner(0)).cross(corner(2).minus(corner(0))); front.dot(vectorAt(o.Normals, 3, 0)) <= 0 {
-			t.Errorf("%s faces away from its normal", o.Name)
-		}
+		wantFacingNormals(t, o)
 	}
 	if !slices.ContainsFunc(frames[3], func(o spread) bool { return o.Name == "/root/mirror/copy/hand" }) {
 		t.Error("the mirrored instance is missing")

@@ -136,6 +136,15 @@ func wantSpreads(t testing.TB, got []spread, want ...spread) {
 	}
 }
 
+// wantFacingNormals checks the winding of the first face.
+func wantFacingNormals(t testing.TB, o spread) {
+	t.Helper()
+	corner := func(i int) vector { return vectorAt(o.Positions, 3, int(o.Corners[i])) }
+	if front := corner(1).minus(corner(0)).cross(corner(2).minus(corner(0))); front.dot(vectorAt(o.Normals, 3, 0)) <= 0 {
+		t.Errorf("%s faces away from its normal", o.Name)
+	}
+}
+
 // publicCache names a file of other people's, and skips the test without them.
 func publicCache(t testing.TB, name string) string {
 	t.Helper()

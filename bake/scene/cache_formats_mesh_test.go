@@ -38,6 +38,7 @@ func TestMeshVariantsReadAlike(t *testing.T) {
 	obj, ply := string(paintedTriangle.OBJ()), string(paintedTriangle.PLY(nil))
 	binaryPLY := string(paintedTriangle.PLY(binary.LittleEndian))
 	header, body, _ := strings.Cut(binaryPLY, "end_header\n")
+	vertices, face, _ := strings.Cut(obj, "\nf")
 	variants := map[string]string{
 		"little.ply": binaryPLY, "big.PLY": string(paintedTriangle.PLY(binary.BigEndian)), "newline.ply": binaryPLY + "\n",
 		"binary_crlf.ply": strings.ReplaceAll(header, "\n", "\r\n") + "end_header\r\n" + body,
@@ -47,7 +48,7 @@ func TestMeshVariantsReadAlike(t *testing.T) {
 		"joined.obj":      strings.NewReplacer("2/2/2 ", "2/2/2\\\n", "v 1.5 ", "v 1.5 \\\r\n").Replace(obj),
 		"commented.obj":   "g a b\ns off\nvp 1\n" + strings.ReplaceAll(obj, "\n", " # so\n"),
 		"bytes.obj":       strings.NewReplacer("0 1 0 0\n", "0 255 0 0\n", "0.7372549", "188", "0.001 0 0 1", "0.001 0 0 255").Replace(obj),
-		"faces_first.obj": obj[strings.Index(obj, "\nf"):] + obj[:strings.Index(obj, "\nf")],
+		"faces_first.obj": "f" + face + vertices,
 	}
 	for extension, text := range map[string]string{".OBJ": obj, ".ply": ply} {
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
@@ -152,6 +153,15 @@ func TestPLYFacesWithMoreThanIndices(t *testing.T) {
 		UVs: []float32{0, 1, 1, 1, 1, 0.75}, Colors: slices.Repeat([]float32{1, 0, 0, 1}, 3)})
 	if read("3 2 1 0 6 1 1 1 1 1 1 0 0 0").topology != got.topology || read("3 1 2 0 6 0 0 1 0 1 0.25 255 0 0").topology == got.topology {
 		t.Error("the topology does not follow the indices alone")
+	}
+}
+
+// The second list has as many bytes as three quads.
+func TestPLYFacesOfMixedSides(t *testing.T) {
+	for _, faces := range [][][]int{{{0, 1, 2}, {0, 1, 4, 3}}, {{0, 1, 4, 3}, {0, 1, 2}, {0, 1, 2, 5, 4}}} {
+		frame := sheetAt(0)
+		frame.Faces = faces
+		wantSpreads(t, spreadText(t, "a.ply", string(frame.PLY(binary.BigEndian))), spreadText(t, "a.obj", string(frame.OBJ()))...)
 	}
 }
 

@@ -1,12 +1,48 @@
 package ply
 
 import (
+	"cmp"
 	"encoding/binary"
+	"math"
+	"slices"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
 
 func (e *element) indexList() *property { return e.find(true, "vertex_indices", "vertex_index") }
+
+// evenSides returns the first face's count of corners if the bytes are exactly enough for
+// all to be like it, and otherwise 0. That spares a walk; if they differ, surface finds out.
+func (t *table) evenSides() int {
+	list := t.properties[0]
+	if len(t.properties) > 1 || len(t.data) < t.stride {
+		return 0
+	}
+	sides := t.integer(list.length, t.data)
+	if sides < 0 || sides > math.MaxUint8 || len(t.data) != t.count*(t.stride+int(sides)*list.size) {
+		return 0
+	}
+	return int(sides)
+}
+
+// evenFaces is the quick way for what nearly all files have. It returns nil for anything else.
+func (m *mesh) evenFaces() *source.Surface {
+	faces, sides := m.faces, m.faces.evenSides()
+	if sides == 0 || faces.stride != 1 || faces.properties[0].size != 4 || sides*faces.count > source.MaxCorners {
+		return nil
+	}
+	corners := make([]uint32, sides*faces.count)
+	for from, to := faces.data, source.Memory(corners); len(from) > 0; from, to = from[1+4*sides:], to[4*sides:] {
+		if int(from[0]) != sides {
+			return nil
+		}
+		copy(to, from[1:1+4*sides])
+	}
+	if source.ToHostOrder(corners, faces.order()); int(slices.Max(corners)) >= m.vertices.count {
+		return nil
+	}
+	return &source.Surface{Sides: slices.Repeat([]uint32{uint32(sides)}, faces.count), Corners: corners}
+}
 
 // topology hashes the bytes of the faces as they lie, unless those hold more than indices.
 func (m *mesh) topology() uint64 {
@@ -22,7 +58,8 @@ func (m *mesh) topology() uint64 {
 	return source.Topology(m.vertices.count, indices)
 }
 
-func (m *mesh) surface() (*source.Surface, error) {
+// anyFaces reads the indices, and the UVs of corners.
+func (m *mesh) anyFaces() (*source.Surface, error) {
 	faces := m.faces
 	list, uvList := faces.indexList(), faces.find(true, "texcoord")
 	most := min(len(faces.data)/list.size, 4*faces.count, source.MaxCorners)
@@ -40,22 +77,30 @@ func (m *mesh) surface() (*source.Surface, error) {
 			}
 		}
 	})
-	switch {
-	case err != nil:
-		return nil, err
-	case wrong != nil:
-		return nil, wrong
-	case len(uvs) == 2*len(s.Corners):
-		s.UVs = source.Values{Numbers: uvs, Indices: make([]uint32, len(s.Corners))}
-		for corner := range s.UVs.Indices {
-			s.UVs.Indices[corner] = uint32(corner)
-		}
-	case uvs != nil:
+	if err = cmp.Or(err, wrong); err != nil || uvs == nil {
+		return s, err
+	}
+	if len(uvs) != 2*len(s.Corners) {
 		return nil, source.Malformed("its faces have %d numbers of texcoord for %d corners", len(uvs), len(s.Corners))
-	default:
-		if pair := m.vertices.findAll([]string{"s", "u", "texture_u", "texture_s", "uv1"}, []string{"t", "v", "texture_v", "texture_t", "uv2"}); pair != nil {
-			s.UVs.Numbers = m.vertices.floats(pair...)
+	}
+	s.UVs = source.Values{Numbers: uvs, Indices: make([]uint32, len(s.Corners))}
+	for corner := range s.UVs.Indices {
+		s.UVs.Indices[corner] = uint32(corner)
+	}
+	return s, nil
+}
+
+var uvNames = [][]string{{"s", "u", "texture_u", "texture_s"}, {"t", "v", "texture_v", "texture_t"}}
+
+func (m *mesh) surface() (s *source.Surface, err error) {
+	faces := m.faces
+	if s = m.evenFaces(); s == nil {
+		if s, err = m.anyFaces(); err != nil {
+			return nil, err
 		}
+	}
+	if pair := m.vertices.findAll(uvNames...); pair != nil && s.UVs.Numbers == nil {
+		s.UVs.Numbers = m.vertices.floats(pair...)
 	}
 	for i := 1; i < len(s.UVs.Numbers); i += 2 {
 		s.UVs.Numbers[i] = 1 - s.UVs.Numbers[i]

@@ -156,7 +156,7 @@ func (h *header) locate(body []byte) (*mesh, error) {
 			continue
 		case !e.hasLists && size > len(body):
 			err = e.truncated(len(body) / e.stride)
-		case e.name == "face" && t.isTriangles():
+		case e.name == "face" && t.evenSides() > 0:
 			size = len(body)
 		case e.hasLists:
 			size, err = t.walk(func(*property, []byte) {})
@@ -178,10 +178,4 @@ func (h *header) locate(body []byte) (*mesh, error) {
 		return nil, source.Malformed("it has faces but no vertices")
 	}
 	return m, nil
-}
-
-// isTriangles reports that the rest of the file is exactly as long as triangles would be,
-// which spares a walk through them. If they are not, surface finds out.
-func (t *table) isTriangles() bool {
-	return len(t.properties) == 1 && len(t.data) == t.count*(t.stride+3*t.properties[0].size)
 }

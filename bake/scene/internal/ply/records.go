@@ -15,6 +15,13 @@ type table struct {
 	bigEndian bool
 }
 
+func (t *table) order() binary.ByteOrder {
+	if t.bigEndian {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
 func (e *element) truncated(record int) error {
 	return source.Truncated("it holds %d of its %d %s elements", record, e.count, source.Quote(e.name))
 }
@@ -113,11 +120,7 @@ func (t *table) floats(properties ...*property) []float32 {
 			copy(memory[record*size:][:size], t.data[record*t.stride+properties[0].offset:])
 		}
 	}
-	if t.bigEndian {
-		source.ToHostOrder(numbers, binary.BigEndian)
-	} else {
-		source.ToHostOrder(numbers, binary.LittleEndian)
-	}
+	source.ToHostOrder(numbers, t.order())
 	return numbers
 }
 

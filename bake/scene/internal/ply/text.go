@@ -47,31 +47,27 @@ func (t scalar) appendBits(body []byte, bits uint64) []byte {
 
 // parse returns the bits of the line's next number.
 func (t scalar) parse(s *words.Scanner) uint64 {
-	switch {
-	case t.float:
+	start := s.At
+	word := s.Word()
+	if t.float {
 		// A property that is not used may hold anything, so NaN is left to the scene.
-		at := s.At
-		number, err := strconv.ParseFloat(string(s.Word()), 64)
+		number, err := strconv.ParseFloat(string(word), 64)
 		if err != nil {
-			s.At = at
+			s.At = start
 			s.Number() // for its message
 		}
 		if t.size == 4 {
 			return uint64(math.Float32bits(float32(number)))
 		}
 		return math.Float64bits(number)
-	case t.size == 8: // a float64 would round a long id
-		at := s.At
-		if number, err := strconv.ParseUint(string(s.Word()), 10, 64); err == nil {
-			return number
-		}
-		s.At = at
 	}
-	number, lowest, end := s.Number(), 0.0, 2*float64(uint64(1)<<(8*t.size-1))
-	if t.signed {
-		lowest = -end / 2
+	// Plain digits are quicker so, and a float64 would round a long id.
+	if number, err := strconv.ParseUint(string(word), 10, 8*t.size); err == nil {
+		return number
 	}
-	if number != math.Trunc(number) || number < lowest || number >= end {
+	s.At = start
+	number, end := s.Number(), math.Ldexp(1, 8*t.size)
+	if number != math.Trunc(number) || number >= end || number < 0 && (!t.signed || number < -end/2) {
 		s.Failf("%v is not a whole number that fits in %d bits, as the header says", number, 8*t.size)
 	}
 	return uint64(int64(number))
