@@ -2,6 +2,7 @@ package scene
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -145,6 +146,35 @@ func TestAlembicTopologyFollowsTheFaces(t *testing.T) {
 			if (a.topology == b.topology) != slices.Equal(a.Corners, b.Corners) {
 				t.Errorf("%v has %x, and %v has %x", a.Corners, a.topology, b.Corners, b.topology)
 			}
+		}
+	}
+}
+
+func TestAlembicAttributesByName(t *testing.T) {
+	cache, frames := mustSpread(t, "testdata/alembic/extras.abc")
+	wantSpread(t, frames[0][0], spread{Name: "/cloud", Positions: []float32{1, 2, 3, 4, 5, 6}, IDs: []uint64{7, 3},
+		Sizes: []float32{3, 3}, Colors: []float32{1, 0.5, 0, 0.25, 0, 0.5, 1, 0.75}})
+	wantNear(t, "UVs of points 3 and 2", frames[0][1].UVs[:4], 0.75, 0.75, 0.5, 0.75)
+	if wantWords(t, fmt.Sprint(cache.Warnings), `colours of "/mislabelled"`); frames[0][1].Colors != nil || len(frames) != 1 {
+		t.Errorf("%+v", frames)
+	}
+}
+
+func TestAlembicWithAnyByteWrong(t *testing.T) {
+	for _, name := range []string{"sparks.abc", "fluid.abc"} {
+		data, refused := alembicFixture(t, name), 0
+		path := cachetest.Write(t, name, data)
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		for at := 0; err == nil && at < len(data); at++ {
+			_, _ = file.WriteAt([]byte{data[at] ^ 0x84}, int64(at)) // a failure shows in the next
+			if _, _, err := spreadCache(t, path, "", 4); err != nil {
+				refused++
+				wantBadInput(t, err, path)
+			}
+			_, err = file.WriteAt(data[at:at+1], int64(at))
+		}
+		if err = cmp.Or(err, file.Close()); err != nil || refused == 0 {
+			t.Errorf("%s: %d were refused: %v", name, refused, err)
 		}
 	}
 }

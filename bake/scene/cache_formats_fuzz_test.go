@@ -33,7 +33,7 @@ func fuzzCache(f *testing.F, name, pattern string, seeds ...[]byte) {
 
 func FuzzAlembic(f *testing.F) {
 	var seeds [][]byte
-	for _, name := range alembicFixtures {
+	for _, name := range append([]string{"extras"}, alembicFixtures...) {
 		seeds = append(seeds, alembicFixture(f, name+".abc"))
 	}
 	fuzzCache(f, "a.abc", "a.abc", seeds...)

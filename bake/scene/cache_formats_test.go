@@ -86,12 +86,13 @@ func TestSequenceFaults(t *testing.T) {
 }
 
 func TestSequencesHaveEmptyFramesAndLastingNames(t *testing.T) {
-	_, frames := mustSpread(t, cachetest.Sequence(t, "%d.obj", 0, 4, func(number int) []byte {
+	cache, frames := mustSpread(t, cachetest.Sequence(t, "%d.obj", 0, 4, func(number int) []byte {
 		if number%2 == 0 {
 			return []byte(strings.Repeat("# nothing\n", number))
 		}
 		return append(fmt.Appendf(nil, "o fluid_%d\n", number), sheetOBJ(number)...)
 	}))
+	wantWords(t, fmt.Sprint(cache.Warnings), "0.obj: a file of no bytes")
 	if shown := slices.Concat(frames...); len(shown) != 2 || frames[1][0].Name != "fluid_1" || frames[3][0].Name != "fluid_1" {
 		t.Errorf("%+v", frames)
 	}

@@ -117,7 +117,7 @@ func (e elements) withWidth(width int) elements {
 	return e
 }
 
-func (e elements) index(place int) uint32 {
+func (e *elements) index(place int) uint32 {
 	if e.scope == perObject {
 		place = 0
 	}
@@ -152,7 +152,14 @@ func (e elements) forCorners(f faces) source.Values {
 	indices, corner := make([]uint32, len(f.corners)), 0
 	for face, sides := range f.sides {
 		for range sides {
-			indices[corner] = e.index([noScope]int{perCorner: corner, perPoint: int(f.corners[corner]), perFace: face}[e.scope])
+			switch e.scope {
+			case perCorner:
+				indices[corner] = e.index(corner)
+			case perPoint:
+				indices[corner] = e.index(int(f.corners[corner]))
+			default:
+				indices[corner] = e.index(face)
+			}
 			corner++
 		}
 	}

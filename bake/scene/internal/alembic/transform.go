@@ -156,11 +156,13 @@ func turnNormals(normals []float32, m *mgl64.Mat4) {
 		turn = mgl64.Ident3()
 	}
 	for ; len(normals) >= 3; normals = normals[3:] {
-		n := turn.Mul3x1(mgl64.Vec3{float64(normals[0]), float64(normals[1]), float64(normals[2])})
-		if length := math.Sqrt(n.Dot(n)); length > 0 {
-			n = n.Mul(1 / length)
+		a, b, c := float64(normals[0]), float64(normals[1]), float64(normals[2])
+		a, b, c = turn[0]*a+turn[3]*b+turn[6]*c, turn[1]*a+turn[4]*b+turn[7]*c, turn[2]*a+turn[5]*b+turn[8]*c
+		scale := 1.0
+		if squared := a*a + b*b + c*c; squared > 0 {
+			scale = 1 / math.Sqrt(squared)
 		}
-		normals[0], normals[1], normals[2] = float32(n[0]), float32(n[1]), float32(n[2])
+		normals[0], normals[1], normals[2] = float32(a*scale), float32(b*scale), float32(c*scale)
 	}
 }
 

@@ -3,6 +3,8 @@ package obj
 
 import (
 	"context"
+	"fmt"
+	"io"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/sequence"
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
@@ -57,6 +59,10 @@ func Open(ctx context.Context, files []source.CacheFile, cache *source.Cache) (s
 	if len(ends) > 0 && ends[0].lines {
 		cache.Warnings = append(cache.Warnings, source.Printable(ends[0].Path)+": its lines and curves are left out")
 	}
+	if blank := blankFiles(files); blank != nil {
+		cache.Warnings = append(cache.Warnings, source.Printable(fmt.Sprintf(
+			"%s: a file of no bytes counts as an empty frame; if its export failed, export it again", source.ListNames(blank))))
+	}
 	return func(frame source.CacheFile) (objects []source.Object, err error) {
 		err = frame.Lend(func(data []byte) error {
 			f, err := parse(words.New(data))
@@ -73,4 +79,16 @@ func Open(ctx context.Context, files []source.CacheFile, cache *source.Cache) (s
 		})
 		return objects, err
 	}, nil
+}
+
+func blankFiles(files []source.CacheFile) (paths []string) {
+	for _, file := range files {
+		_ = file.Use(func(opened *io.SectionReader) error { // reading the frame reports any fault
+			if opened.Size() == 0 {
+				paths = append(paths, file.Path)
+			}
+			return nil
+		})
+	}
+	return paths
 }

@@ -171,8 +171,32 @@ static void rates() {
   }
 }
 
+// Houdini's names for attributes, after properties whose headers need 2 and 4 bytes a number.
+static void extras() {
+  OArchive archive = create("extras.abc");
+  OPoints cloud(archive.getTop(), "cloud");
+  OCompoundProperty params = cloud.getSchema().getArbGeomParams();
+  OInt32Property(params, std::string(300, 'n')).set(0);
+  OInt32Property counter(params, "counter", uniform(archive, 24));
+  for (int i = 0; i < 70000; i++) counter.set(i > 69000);
+  vector<V3f> points = {{1, 2, 3}, {4, 5, 6}};
+  vector<uint64_t> ids = {7, 3};
+  vector<float> colors = {1, 0.5, 0, 0, 0.5, 1}, alphas = {0.25, 0.75};
+  vector<double> radius = {1.5};
+  cloud.getSchema().set({points, ids});
+  OFloatGeomParam(params, "Cd", false, kVaryingScope, 3).set({colors, kVaryingScope});
+  OFloatGeomParam(params, "Alpha", false, kVaryingScope, 1).set({alphas, kVaryingScope});
+  ODoubleGeomParam(params, "pscale", false, kConstantScope, 1).set({radius, kConstantScope});
+  // Its UVs are per point though they say otherwise, and its colours fit nothing.
+  OPolyMesh mesh = still(archive.getTop(), "mislabelled");
+  auto uvs = ramp(5, V3f(0, 0.25, 9), V3f(0.25, 0, 0));
+  vector<C3f> few(3, C3f(1));
+  OV3fGeomParam(mesh.getSchema().getArbGeomParams(), "uv", false, kFacevaryingScope, 1).set({uvs, kFacevaryingScope});
+  OC3fGeomParam(mesh.getSchema().getArbGeomParams(), "Cd", false, kVertexScope, 1).set({few, kVertexScope});
+}
+
 int main() {
-  surfaces(), hierarchy(), fluid(), sparks(), rates();
+  extras(), surfaces(), hierarchy(), fluid(), sparks(), rates();
   OArchive archive = create("camera.abc");
   OCamera(archive.getTop(), "camera").getSchema().set(CameraSample());
 }
