@@ -47,7 +47,7 @@ func (l *loader) followCache(ctx context.Context) {
 	spaces := m.spaces()
 	m.rest = l.scene.flatten()
 	if !slices.ContainsFunc(spaces, m.matchIn) && !m.matchInOrder(own) {
-		l.Failf("‹cache› %s: its %d points are not where the model's %d vertices are at rest, in its first frame or a few others; export both from the same mesh, with the rest shape as the first frame, or give its axes and units with ‹up› and ‹scale›",
+		l.Failf("‹cache› %s: its %d points are not where the model's %d vertices are at rest, in its first frame or a few others; export both from one mesh with the rest shape as the first frame, pick that mesh with ‹nodes›, or give the cache's axes and units with ‹up› and ‹scale›",
 			l.options.Cache, len(m.points), l.scene.Vertices())
 		return
 	}
