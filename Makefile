@@ -13,8 +13,9 @@ MODULE := github.com/vatbake/vatbake
 NODE_MODULES := node_modules/.package-lock.json
 # Mesa runs the GPU tests on the CPU, which is slow with two cores.
 TEST_FLAGS ?= -timeout 40m
+FUZZ_TIME ?= 1m
 
-.PHONY: build demo test compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
+.PHONY: build demo test test-exporters fuzz compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
 
 build: need-compiler
 	go build -o vatbake .
@@ -25,6 +26,15 @@ demo: build need-vulkan
 
 test: need-compiler need-vulkan need-test-tools $(NODE_MODULES)
 	go test $(TEST_FLAGS) $(PACKAGES)
+
+test-exporters: need-compiler
+	@sh scripts/need.sh blender=blender python3-numpy assimp=assimp-utils
+	VATBAKE_EXPORTERS=1 go test -count 1 $(TEST_FLAGS) ./test/formats -run Exports -v
+
+fuzz: need-compiler
+	for target in FuzzLoad FuzzLoadValues FuzzFBX FuzzFBXValues; do \
+		go test ./bake/scene -run '^$$' -fuzz "$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 10x || exit; \
+	done
 
 compat: build need-vulkan $(RELEASED)/api
 	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api $(MODULE) 2>$(RELEASED)/log) || { cat $(RELEASED)/log; exit 1; }; \
@@ -57,7 +67,8 @@ need-vulkan:
 
 need-test-tools:
 	@sh scripts/need.sh libegl1 libegl-mesa0 libgl1-mesa-dri libgles2 oiiotool=openimageio-tools \
-		gltfpack=gltfpack glslangValidator=glslang-tools spirv-val=spirv-tools chromium=chromium python3=python3
+		gltfpack=gltfpack glslangValidator=glslang-tools spirv-val=spirv-tools chromium=chromium python3=python3 \
+		draco_transcoder=draco
 
 need-node:
 	@sh scripts/need.sh node=nodejs npm=npm

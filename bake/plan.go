@@ -29,7 +29,7 @@ import (
 
 // Job describes the bake of one model.
 type Job struct {
-	Model string // a .gltf or .glb file
+	Model string // a .gltf, .glb or .fbx file
 	Dir   string // where the files go
 	Name  string // what they are called; by default, after the model
 	Root  string // when set, no file outside this folder is read

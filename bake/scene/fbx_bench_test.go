@@ -61,6 +61,35 @@ func fbxCharacter(side, takes int) *fbxtest.File {
 	return f
 }
 
+// BenchmarkFBXPolygon shows how the time for one concave polygon grows with its corners.
+func BenchmarkFBXPolygon(b *testing.B) {
+	for _, corners := range []int{10_000, 100_000, 1_000_000} {
+		for name, outline := range map[string]func(i int) (radius, angle float64){
+			"gear": func(i int) (float64, float64) {
+				return 1 + 10*float64(i/2%2)/float64(corners), 2 * math.Pi * float64(i) / float64(corners)
+			},
+			"spiral": func(i int) (float64, float64) {
+				along := math.Sqrt(float64(min(i, corners-1-i)))
+				return 9 + along - 3*float64(2*i/corners), along
+			},
+		} {
+			f, polygon := fbxtest.New(), make([]int32, corners)
+			var points []float64
+			for i := range corners {
+				radius, angle := outline(i)
+				points, polygon[i] = append(points, radius*math.Cos(angle), radius*math.Sin(angle), 0), int32(i)
+			}
+			f.Mesh(name, nil, points, polygon)
+			path := f.Save(b)
+			b.Run(fmt.Sprint(name, corners), func(b *testing.B) {
+				for b.Loop() {
+					mustLoad(b, path, Options{})
+				}
+			})
+		}
+	}
+}
+
 // BenchmarkFBX loads files of about 50 MB.
 func BenchmarkFBX(b *testing.B) {
 	for _, c := range []struct {

@@ -16,7 +16,7 @@ type loader struct {
 	geometries map[geometryKey]*Geometry
 }
 
-// Load reads a .gltf or .glb model and the files that it refers to. A fault in
+// Load reads a .gltf, .glb or .fbx model and the files that it refers to. A fault in
 // them gives an error that names the file, the object and the remedy.
 func Load(ctx context.Context, path string, opts Options) (*Scene, error) {
 	d, err := source.NewDisk(opts.Root)

@@ -20,13 +20,32 @@ import (
 // as a share of a diagonal. Rounding takes half of it, which leaves half for the weights.
 const quantisation = 1.7321 / (1<<11 - 1)
 
+// surfaceOf moves a pose by its normals and UVs, each so far that a step of its
+// quantisation counts for less than one of a position.
+func surfaceOf(s *scene.Scene) cloud {
+	points, normals := poseOf(s, 0, 0), s.RestPose().Normals
+	size := points.diagonal()
+	for i, surface := range s.Surfaces() {
+		for vertex := range uint32(surface.Vertices) {
+			at := uint32(s.Parts[i].Offset) + vertex
+			points[at] = points[at].Add(vectorAt(normals, 3, at).Mul(size / 100))
+			if uvs := surface.Attributes["TEXCOORD_0"]; uvs != nil {
+				points[at] = points[at].Add(vectorAt(uvs, 2, vertex).Mul(size / 10))
+			}
+		}
+	}
+	return points
+}
+
 func wantTwins(t *testing.T, got, want *scene.Scene) {
 	if len(got.Parts) != len(want.Parts) || len(got.Clips) != len(want.Clips) {
 		t.Fatalf("got %d parts and %d clips, want %d and %d", len(got.Parts), len(got.Clips), len(want.Parts), len(want.Clips))
 	}
+	// One way only, since encoders drop triangles without area, and their normals with them.
+	wantWithin(t, "normals and UVs", surfaceOf(got).farthestFrom(surfaceOf(want))/surfaceOf(want).diagonal(), quantisation)
 	worst := 0.0
 	for i, clip := range want.Clips {
-		for _, share := range []float64{0, 0.4, 0.8} {
+		for _, share := range []float64{0.3, 0.8} {
 			time := clip.Start + share*clip.Duration
 			worst = max(worst, wantSame(t, clip.Name, poseOf(got, i, time), poseOf(want, i, time), quantisation))
 		}

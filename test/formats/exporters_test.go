@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/internal/testenv"
 )
 
@@ -35,7 +36,7 @@ func blender(settings string) exporter {
 	return func(t *testing.T, model string, clips []moments) [][]exported {
 		dir, poses := t.TempDir(), make([][]exported, len(clips))
 		request, _ := json.Marshal(clips)
-		run(t, testenv.Tool(t, "blender"), "-b", "--factory-startup", "--python-exit-code", "1", "-P", "testdata/export_fbx.py",
+		run(t, testenv.Tool(t, "blender"), "-b", "--factory-startup", "--python-exit-code", "1", "-P", testenv.Path(t, "scripts", "export_fbx.py"),
 			"--", model, dir, settings, string(request))
 		for i, clip := range clips {
 			s := load(t, filepath.Join(dir, fmt.Sprint(i, ".fbx")))
@@ -51,18 +52,32 @@ func assimp(format string) exporter {
 	return func(t *testing.T, model string, clips []moments) [][]exported {
 		path, poses := filepath.Join(t.TempDir(), "model.fbx"), make([][]exported, len(clips))
 		run(t, testenv.Tool(t, "assimp"), "export", model, path, "-f"+format)
-		s := load(t, path)
+		s, restore := load(t, path), droppedRoot(load(t, model)).Mul4(mgl64.Scale3D(100, 100, 100))
 		wantWarning(t, s, "assimp states centimetres")
 		for i, clip := range clips {
 			for _, time := range clip.Times {
 				got := poseOf(s, i, time)
 				for k := range got {
-					got[k] = got[k].Mul(100)
+					got[k] = mgl64.TransformCoordinate(got[k], restore)
 				}
 				poses[i] = append(poses[i], exported{got: got})
 			}
 		}
 		return poses
+	}
+}
+
+// droppedRoot is the transform of a model's only root node, which assimp leaves out of an export.
+func droppedRoot(s *scene.Scene) mgl64.Mat4 {
+	roots := slices.DeleteFunc(slices.Clone(s.Nodes), func(n scene.Node) bool { return n.Parent >= 0 })
+	switch root := roots[0]; {
+	case len(roots) > 1:
+		return mgl64.Ident4()
+	case root.Matrix != nil:
+		return *root.Matrix
+	default:
+		turn := mgl64.Quat{V: mgl64.Vec3(root.Rotation[:]), W: root.Rotation[3]}
+		return product(move(mgl64.Vec3(root.Translation).Elem()), turn.Mat4(), grow(mgl64.Vec3(root.Scale).Elem()))
 	}
 }
 
@@ -146,6 +161,9 @@ func TestExportsOfTheCorpus(t *testing.T) {
 			"AnimatedMorphCube", "BoxAnimated", "CesiumMilkTruck",
 		} {
 			t.Run(program+"/"+name, func(t *testing.T) {
+				if lost := map[string]string{"AnimatedMorphCube": "morph keys", "RobotExpressive": "bind pose"}[name]; lost != "" && program != "Blender" {
+					t.Skip("assimp does not export its " + lost)
+				}
 				model := shared(t, "corpus", index[slices.IndexFunc(index, func(e entry) bool { return e.Name == name })].File)
 				wantExport(t, export, model, readJSON[[]expectedPose](t, shared(t, "corpus", "expected", name+".json")))
 			})

@@ -315,6 +315,19 @@ func TestFBXTakes(t *testing.T) {
 	}
 }
 
+func TestFBXFromAssimp(t *testing.T) {
+	f := fbxtest.New()
+	f.Header.With("Creator", "Open Asset Import Library (Assimp) 5.2.0")
+	node, _ := f.Triangle("prop", nil)
+	_, layer := f.Take("turn", 0, 1)
+	f.Animate(layer, node, "Lcl Rotation", []key{{Value: 170}, {Time: 1500, Value: -160}}) // milliseconds, and the short way round
+	s := load(t, f.Save(t))
+	wantMotion(t, s, 0, func(time float64) mgl64.Mat4 { return euler("X", 170+20*time) })
+	if s.Clips[0].Duration != 1.5 {
+		t.Errorf("it takes %g s", s.Clips[0].Duration)
+	}
+}
+
 func TestFBXSkeletonGivesClipsToGLTF(t *testing.T) {
 	model := gltftest.New()
 	model.Node(gltftest.Object{"name": "hip", "children": []int{1}})

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/scene"
+	"github.com/vatbake/vatbake/internal/fbxtest"
 	"github.com/vatbake/vatbake/internal/gltftest"
 	"github.com/vatbake/vatbake/internal/outside"
 	"github.com/vatbake/vatbake/internal/testenv"
@@ -86,7 +87,7 @@ func TestMadeUpMeshesAreValid(t *testing.T) {
 	gaps.Set("materials/0/extensions", object{"KHR_materials_clearcoat": object{"clearcoatTexture": object{"index": 0}}})
 	gaps.Set("nodes/0/scale", []int{-1, 0, 3})
 	creature := testenv.Path(t, "testdata", "creature.glb")
-	wantValidMeshes(t, []string{gaps.Save(t), everyMode().Save(t), creature, gltfpack(t, creature, "-cc")}, true)
+	wantValidMeshes(t, []string{gaps.Save(t), fbxtest.Rig().Save(t), everyMode().Save(t), creature, gltfpack(t, creature, "-cc")}, true)
 }
 
 func TestValidatorFindsFaults(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vatbake/vatbake/internal/fbxtest"
 	"github.com/vatbake/vatbake/internal/gltftest"
 )
 
@@ -117,6 +118,17 @@ func TestNoOtherCommandReplacesAnInputOrABake(t *testing.T) {
 		p.run(line).expect(2, says)
 	}
 	expectSame(t, p.snapshot(), before)
+}
+
+func TestFBXWorksWhereGLTFDoes(t *testing.T) {
+	p := newProject(t)
+	gltftest.Write(t, p.dir, "art/hero.FBX", fbxtest.Rig().Binary())
+	gltftest.Write(t, p.dir, "walk.fbx", fbxtest.Rig().Text())
+	p.run("inspect art/hero.FBX --animations walk.fbx").expect(0, "walk")
+	for _, mode := range []string{"vertex", "rig"} {
+		p.run("bake art -o "+mode+" --animations walk.fbx --root . --mode "+mode).expect(0, "")
+		p.run("verify "+mode+"/hero.vat.json").expect(0, "")
+	}
 }
 
 func TestABatchSaysWhatItLeavesOut(t *testing.T) {

@@ -76,6 +76,8 @@ func (r *reader) transformTracks(t *take, n *node, all bool) (tracks []*track) {
 		for _, s := range slices.Concat(inputs...) {
 			k.curves = append(k.curves, s.curves()...)
 		}
+		isSum := k.path == "translation" && !m.pivots() && m.parentProportions == nil || k.path == "scale" && n.mode == scaleAsMatrix
+		k.direct = k.direct || isSum && !slices.ContainsFunc(k.curves, func(c *curve) bool { return c.handles != nil })
 		if k.width = len(rest); all && k.node == n.index || k.leaves(rest) {
 			tracks = append(tracks, k)
 		}
@@ -94,7 +96,7 @@ func (r *reader) transformTracks(t *take, n *node, all bool) (tracks []*track) {
 	}}, rest.Translation, movers, m.parentProportions)
 
 	turned := m.clone()
-	add(&track{node: n.index, path: "rotation", slerps: r.madeBy(assimp), evaluate: func(time float64, to *sample) {
+	add(&track{node: n.index, path: "rotation", direct: r.madeBy(assimp), evaluate: func(time float64, to *sample) {
 		var q mgl64.Quat
 		q, to.degrees = turned.rotation(time)
 		*(*mgl64.Vec4)(to.value) = q.V.Vec4(q.W)

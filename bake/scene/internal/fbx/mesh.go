@@ -30,10 +30,7 @@ func (r *reader) readMeshes() {
 		}
 		r.Spend(n.place(), len(geometry.parts)+len(geometry.children))
 		b := r.bind(n, geometry)
-		key := fmt.Sprintf("%p %v %p", geometry, b.placement, b.influences)
-		for _, material := range slots {
-			key += fmt.Sprintf(" %p", material)
-		}
+		key := fmt.Sprintf("%p %p %v %v", geometry, b.influences, slots, b.placement) // the slots print as addresses
 		mesh, ok := known[key]
 		if !ok {
 			m := &meshReader{reader: r, binding: b, place: n.place() + ", mesh", geometry: geometry, slots: slots}

@@ -22,11 +22,13 @@ const (
 
 // track is one channel in the making.
 type track struct {
-	node     int
-	path     string
-	width    int
-	unit     float64 // for a translation: metres of the world in one of its own
-	slerps   bool    // its Euler angles only spell quaternions, and say nothing between keys
+	node  int
+	path  string
+	width int
+	unit  float64 // for a translation: metres of the world in one of its own
+	// direct says that only its keys matter: it is a sum of straight curves, or its
+	// Euler angles only spell quaternions.
+	direct   bool
 	curves   []*curve
 	evaluate func(time float64, to *sample)
 
@@ -66,7 +68,7 @@ func (k *track) sample(t *take, afford func(numbers int) bool) {
 	}
 	k.times, k.values = make([]float32, 0, len(times)), make([]float32, 0, len(times)*k.width)
 	s := &sampler{track: k, afford: afford, probe: sample{value: make([]float64, k.width)}}
-	if k.path == "translation" {
+	if k.path == "translation" && !k.direct {
 		s.tolerance = s.lengthTolerance(times)
 	}
 	from := s.at(times[0])
@@ -77,7 +79,7 @@ func (k *track) sample(t *take, afford func(numbers int) bool) {
 			jumps, time = jumps[1:], math.Nextafter(time, math.Inf(-1))
 		}
 		to := s.at(time)
-		k.flips = k.flips || k.path == "rotation" && !k.slerps && flips(from, to)
+		k.flips = k.flips || k.path == "rotation" && !k.direct && flips(from, to)
 		s.follow(from, to)
 		s.spare, from = append(s.spare, from.value), to
 		if jump {
@@ -110,7 +112,7 @@ func (s *sampler) keep(key sample) {
 
 // follow keeps the keys that lead from one sample, which is kept, to another.
 func (s *sampler) follow(from, to sample) {
-	if s.slerps || s.exhausted || to.time-from.time < max(shortestSpan, source.StepSlack(to.time)) || s.fits(from, to) {
+	if s.direct || s.exhausted || to.time-from.time < max(shortestSpan, source.StepSlack(to.time)) || s.fits(from, to) {
 		s.keep(to)
 		return
 	}
