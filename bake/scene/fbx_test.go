@@ -128,6 +128,13 @@ func TestFBXClipFileRestsInItsBindPose(t *testing.T) {
 	wantNear(t, "knee", slices.Concat(nodes[1].Translation, nodes[1].Rotation, nodes[1].Scale), 0.5, 0, 0, 0, 0, 0, 1, 1, 1, 1)
 }
 
+func TestFBXFuzzSeedFitsTheFuzzersAllowance(t *testing.T) {
+	path := gltftest.Write(t, t.TempDir(), "model.fbx", nil)
+	if _, err := load(t.Context(), holding(t, path, fbxtest.Rig().Text()), path, Options{Animations: []string{path}}); err != nil {
+		t.Error(err)
+	}
+}
+
 // FuzzFBX changes a file's bytes.
 func FuzzFBX(f *testing.F) {
 	rig := fbxtest.Rig()

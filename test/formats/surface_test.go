@@ -111,6 +111,17 @@ func TestFBXLayerMappings(t *testing.T) {
 	}
 }
 
+func TestFBXRoundingInNormalsSplitsNoVertex(t *testing.T) {
+	for tilt, want := range map[float64]int{1e-4: 4, 1e-2: 6} {
+		f := fbxtest.New()
+		_, geometry := f.Mesh("quad", nil, []float64{0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}, []int32{0, 1, 2}, []int32{2, 1, 3})
+		fbxtest.Layer(geometry, "Normal", "ByPolygon", []float64{0, 0, 1, tilt, 0, 1}, nil)
+		if got := load(t, f.Save(t)).Vertices(); got != want {
+			t.Errorf("a tilt of %g gives %d vertices, want %d", tilt, got, want)
+		}
+	}
+}
+
 func TestFBXInstancesAndMirroring(t *testing.T) {
 	f := fbxtest.New()
 	_, geometry := f.Mesh("first", nil, []float64{0, 0, 0, 1, 0, 0, 0, 1, 0}, []int32{0, 1, 2})

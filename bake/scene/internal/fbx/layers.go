@@ -119,9 +119,9 @@ func (m *meshReader) readLayers() {
 	}
 	directions := func(element, name string, transform mgl64.Mat3) *layer {
 		l := m.readLayer(m.geometry.child("LayerElement"+element), name, name+"Index", 0, 0, 0)
-		if l != nil && transform != mgl64.Ident3() {
-			for v := range slices.Chunk(l.values[:len(l.values)/3*3], 3) {
-				store(v, transform.Mul3x1(load(v)))
+		for i := 0; l != nil && i+3 <= len(l.values); i += 3 {
+			if v := transform.Mul3x1(load(l.values[i:])); v.LenSqr() > 0 {
+				store(l.values[i:], v.Normalize())
 			}
 		}
 		return l

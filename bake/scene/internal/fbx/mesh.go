@@ -68,6 +68,7 @@ type meshReader struct {
 	vertices   []vertex  // from 1 on
 	attributes []float32 // of each vertex, as appendCorner gives them
 	stride     int
+	directions int     // how many of a vertex's attributes, the first, are its normal and tangent
 	latest     []int32 // the last vertex made of each control point
 	primitives []*primitive
 }
@@ -170,7 +171,9 @@ func (m *meshReader) readSlots() func(polygon int) int {
 
 func (m *meshReader) splitVertices() {
 	for _, l := range m.layers {
-		m.stride += l.storedWidth()
+		if m.stride += l.storedWidth(); l.attribute == "NORMAL" || l.attribute == "TANGENT" {
+			m.directions = m.stride
+		}
 	}
 	slotOf, bySlot := m.readSlots(), make([]int32, len(m.slots)+1)
 	const numbersInCorner = 8 // its vertex, and its share of triangles
@@ -221,7 +224,7 @@ func (m *meshReader) vertexAt(where *position, primitive int32) uint32 {
 	point, known := where[byPoint], len(m.attributes)
 	m.attributes = m.appendCorner(m.attributes, where)
 	for id, tries := m.latest[point], 0; id > 0 && tries < mostCompared; id, tries = m.vertices[id].earlier, tries+1 {
-		if m.vertices[id].primitive == primitive && slices.Equal(m.attributes[int(id)*m.stride:][:m.stride], m.attributes[known:]) {
+		if m.vertices[id].primitive == primitive && m.alike(m.attributes[int(id)*m.stride:], m.attributes[known:]) {
 			m.attributes = m.attributes[:known]
 			return uint32(m.vertices[id].index)
 		}
@@ -230,6 +233,18 @@ func (m *meshReader) vertexAt(where *position, primitive int32) uint32 {
 	m.vertices = append(m.vertices, vertex{int32(point), m.latest[point], primitive, int32(len(p.vertices))})
 	m.latest[point], p.vertices = id, append(p.vertices, id)
 	return uint32(len(p.vertices) - 1)
+}
+
+// alike compares the attributes of two corners. Exporters work out each corner's normal on its
+// own, and their rounding would otherwise split the vertices of a smooth surface.
+func (m *meshReader) alike(a, b []float32) bool {
+	const noise = 1e-3 // 0.06 degrees
+	for i, value := range b {
+		if difference := a[i] - value; difference != 0 && (i >= m.directions || !(max(difference, -difference) < noise)) {
+			return false
+		}
+	}
+	return true
 }
 
 // fill gives a primitive all but its morph targets.

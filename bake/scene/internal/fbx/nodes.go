@@ -85,7 +85,7 @@ func (r *reader) placeNodes() {
 // setTransform takes nodes parents first.
 func (r *reader) setTransform(n *node, translation mgl64.Vec3, rotation mgl64.Quat, scale mgl64.Vec3) {
 	to := &r.model.Nodes[n.index]
-	to.Translation, to.Rotation, to.Scale = translation[:], append(rotation.V[:], rotation.W), scale[:]
+	to.Translation, to.Rotation, to.Scale = translation[:], new(rotation.V.Vec4(rotation.W))[:], scale[:]
 	n.world = r.worldAbove(n).Mul4(compose(translation, rotation, scale))
 }
 

@@ -64,9 +64,10 @@ func (t *take) signal(of target) signal {
 		return s
 	}
 	var fallback mgl64.Vec3
-	if of.property == inputNames[scaling] {
+	switch of.property {
+	case inputNames[scaling]:
 		fallback = ones
-	} else if of.property == deformPercent {
+	case deformPercent:
 		fallback[0] = of.child(deformPercent).value(0).number
 	}
 	return signal{fixed: of.vector(of.property, fallback)}
@@ -158,7 +159,7 @@ func (r *reader) readLayer(t *take, layer *object) {
 	var drivers []driver
 	for _, group := range linked(layer.parts, "AnimationCurveNode", "") {
 		for _, use := range group.uses {
-			to := target{use.object, use.property}
+			to := target(use)
 			if !r.Spend(t.place, 1+len(group.parts)) || !to.matters() {
 				continue
 			}
