@@ -13,10 +13,11 @@ MODULE := github.com/vatbake/vatbake
 NODE_MODULES := node_modules/.package-lock.json
 # Mesa runs the GPU tests on the CPU, which is slow with two cores.
 TEST_FLAGS ?= -timeout 40m
+FUZZ_TIME ?= 1m
 ALEMBIC_DATA := bake/scene/testdata/alembic
 ALEMBIC_FLAGS ?= -I/usr/include/Imath -lAlembic -lImath
 
-.PHONY: build demo test alembic compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
+.PHONY: build demo test test-exporters fuzz alembic compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
 
 build: need-compiler
 	go build -o vatbake .
@@ -37,6 +38,15 @@ alembic: .tools/alembic/write .tools/alembic/read
 .tools/alembic/%: $(ALEMBIC_DATA)/%.cpp
 	mkdir -p $(@D) && $(CXX) -std=c++17 -o $@ $< $(ALEMBIC_FLAGS) || \
 		{ echo "This needs Alembic 1.8: libalembic-graphics-dev in Debian forky. Say where it is with ALEMBIC_FLAGS" >&2; exit 1; }
+
+test-exporters: need-compiler
+	@sh scripts/need.sh blender=blender python3-numpy assimp=assimp-utils
+	VATBAKE_EXPORTERS=1 go test -count 1 $(TEST_FLAGS) ./test/formats -run Exports -v
+
+fuzz: need-compiler
+	for target in FuzzLoad FuzzLoadValues FuzzFBX FuzzFBXValues FuzzAlembic FuzzOBJ FuzzMTL FuzzPLY FuzzPC2 FuzzMDD FuzzGLBFrame; do \
+		go test ./bake/scene -run '^$$' -fuzz "$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 10x || exit; \
+	done
 
 compat: build need-vulkan $(RELEASED)/api
 	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api $(MODULE) 2>$(RELEASED)/log) || { cat $(RELEASED)/log; exit 1; }; \
@@ -69,7 +79,8 @@ need-vulkan:
 
 need-test-tools:
 	@sh scripts/need.sh libegl1 libegl-mesa0 libgl1-mesa-dri libgles2 oiiotool=openimageio-tools \
-		gltfpack=gltfpack glslangValidator=glslang-tools spirv-val=spirv-tools chromium=chromium python3=python3
+		gltfpack=gltfpack glslangValidator=glslang-tools spirv-val=spirv-tools chromium=chromium python3=python3 \
+		draco_transcoder=draco
 
 need-node:
 	@sh scripts/need.sh node=nodejs npm=npm
