@@ -130,11 +130,16 @@ func (c *topologyChecker) compare(s *showing, got *vat.TopologyMesh) error {
 	for v := range len(want.Positions) / 3 {
 		s.reached.add(vecAt(want.Positions, 3, v))
 	}
-	if s.wrong = sameTriangles(got, want); s.wrong != nil {
+	if wrong := sameTriangles(got, want); wrong != nil {
 		at := c.locate(s.frame, 0)
-		s.wrong = fmt.Errorf("clip %q, frame %d: %w", at.Clip, at.Frame, s.wrong)
-		return nil
+		s.wrong = fmt.Errorf("clip %q, frame %d: %w", at.Clip, at.Frame, wrong)
+	} else {
+		c.compareVertices(s, got, want)
 	}
+	return nil
+}
+
+func (c *topologyChecker) compareVertices(s *showing, got *vat.TopologyMesh, want *scene.FrameMesh) {
 	textures := &c.bake.Textures
 	step := PositionStep(textures.Position)
 	for v := range got.Positions {
@@ -152,7 +157,6 @@ func (c *topologyChecker) compare(s *showing, got *vat.TopologyMesh) error {
 			s.normal.consider(observation{err, allowed, s.frame, v, truth, stored})
 		}
 	}
-	return nil
 }
 
 func sameTriangles(got *vat.TopologyMesh, want *scene.FrameMesh) error {
