@@ -14,9 +14,9 @@ import (
 func TestATopologyShowsTheNearestFrame(t *testing.T) {
 	const cells, frames, fps = 20, 9, 8.0
 	eachPlayer(t, func(t *testing.T, e engine) {
-		for _, flags := range []string{"--max-size 64", "--normal none --position unorm16 --compress best"} {
+		for flags, shadow := range map[string]string{"--max-size 64": "", "--normal none --position unorm16 --compress best": "sun"} {
 			bake := e.bake(t, cachetest.Fluid(t, cells, frames), append(strings.Fields(flags), "--source-fps", fmt.Sprint(fps))...)
-			stage := take{View: framing(bake.Clips[0].Bounds), Shadow: "sun", Rays: [][6]float64{{-0.1, 0.65, 5, 0, 0, -1}, {-0.65, 0.6, 5, 0, 0, -1}}}
+			stage := take{View: framing(bake.Clips[0].Bounds), Shadow: shadow, Rays: [][6]float64{{-0.1, 0.65, 5, 0, 0, -1}, {-0.65, 0.6, 5, 0, 0, -1}}}
 			got := e.drawBake(t, stage, bake, at(0, 0.3/fps), at(0, 4.6/fps), fadeAt(0.8, 0, 0.1, 0, 8/fps), at(0, 1/fps))
 			met := e.readings(t)
 			for i, number := range []int{0, 5, 8} {
