@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"context"
-	"math"
 	"runtime"
 	"slices"
 
@@ -39,164 +38,79 @@ func (c *Checker) lodMoments() (moments []lodMoment) {
 	return moments
 }
 
-// checkErrors measures both ways between each level and the full mesh.
+// checkErrors holds each level's error against its distance from the full mesh.
 func (l *lodCheck) checkErrors(ctx context.Context, claims []vat.LOD, levels []lodMesh) error {
-	rulers := make([]*ruler, 2*len(levels))
-	_ = parallel.For(context.Background(), len(rulers), func(i int) error { // nothing fails
-		if i%2 == 0 {
-			rulers[i] = newRuler(l.full, levels[i/2], l.rest, cornerSamples)
-		} else {
-			rulers[i] = newRuler(levels[i/2], l.full, l.rest, edgeSamples)
-		}
-		// What is well within the claim needs no exact figure.
-		floor := claims[i/2].Error / (2 * lodRounding)
-		rulers[i].floor = floor * floor
-		return nil
-	})
-	rounding, err := l.play(ctx, rulers)
+	rigid, rounding, err := l.survey(ctx)
 	if err != nil {
 		return err
 	}
-	slack := l.blur + 2*rounding
+	// A level that stays under its floor has too large an error, however far under.
+	slack, floors := l.blur+2*rounding, []float64{}
+	for _, claim := range claims {
+		floors = append(floors, max(0, claim.Error/lodRounding-slack)/lodResolution)
+	}
+	found, err := l.farthest(ctx, rigid, levels, floors)
+	if err != nil {
+		return err
+	}
 	for i, claim := range claims {
-		r := slices.MaxFunc(rulers[2*i:][:2], func(a, b *ruler) int { return cmp.Compare(a.worst, b.worst) })
-		found, moment := math.Sqrt(r.worst), l.moments[r.moment]
-		if !(found <= claim.Error+slack) {
+		if r, moment := found[i], l.moments[found[i].moment]; !(r.worst <= claim.Error+slack) {
 			return fault.Check.Errorf("lods[%d] has an error of %.4g mm, and is %.4g mm from the full mesh near vertex %d, in clip %q at %.4g s",
-				i, toMillimetres(claim.Error), toMillimetres(found), l.vertexOf(r.point), l.timings[moment.clip].Name, moment.time)
+				i, toMillimetres(claim.Error), toMillimetres(r.worst), l.vertexOf(r.point), l.timings[moment.clip].Name, moment.time)
 		}
-		if claim.Error > lodRounding*(lodResolution*found+slack) {
-			return fault.Check.Errorf("lods[%d] has an error of %.4g mm, which is needlessly large: it is never more than %.4g mm from the full mesh",
-				i, toMillimetres(claim.Error), toMillimetres(lodResolution*math.Sqrt(max(r.worst, r.floor))))
+		if found[i].worst < floors[i] {
+			if found, err = l.farthest(ctx, rigid, levels[i:i+1], []float64{0}); err != nil {
+				return err
+			}
+			return fault.Check.Errorf("lods[%d] has an error of %.4g mm, which is needlessly large: it gets only %.4g mm from the full mesh",
+				i, toMillimetres(claim.Error), toMillimetres(found[0].worst))
 		}
 	}
 	return nil
 }
 
-// play shows the rulers every moment, and returns the most that float32 may move a vertex.
-func (l *lodCheck) play(ctx context.Context, rulers []*ruler) (rounding float64, _ error) {
+// farthest measures both ways between each level and the full mesh, at every moment.
+func (l *lodCheck) farthest(ctx context.Context, rigid *rigidity, levels []lodMesh, floors []float64) (found []*ruler, _ error) {
 	const blockPoints, mostPoses = 1 << 17, 64
+	rulers := make([]*ruler, 2*len(levels))
+	err := parallel.For(ctx, len(rulers), func(i int) error {
+		if level, floor := levels[i/2], floors[i/2]; i%2 == 0 {
+			rulers[i] = newRuler(l.full, level, cornerSamples, l.rest, rigid, floor)
+		} else {
+			rulers[i] = newRuler(level, l.full, edgeSamples, l.rest, rigid, floor)
+		}
+		return nil
+	})
 	block := make([][]Vec, min(max(blockPoints/len(l.points), runtime.GOMAXPROCS(0)), mostPoses))
 	poses := make([]Pose, len(block))
-	for first := 0; first < len(l.moments); first += len(block) {
+	for first := 0; first < len(l.moments) && err == nil; first += len(block) {
 		moments := l.moments[first:min(first+len(block), len(l.moments))]
-		err := parallel.For(ctx, len(moments), func(i int) error {
-			pose := l.reference.poseAt(&poses[i], l.Clips[moments[i].clip], moments[i].time, i == 0)
-			block[i] = block[i][:0]
-			for _, point := range l.points {
-				block[i] = append(block[i], pose.Position(int(point.part), int(point.vertex)))
-			}
-			return nil
-		})
-		if err != nil {
-			return 0, err
-		}
-		rounding = max(rounding, l.roundingIn(&poses[0]))
-		err = parallel.For(ctx, len(rulers), func(r int) error {
-			for i := range moments {
-				rulers[r].measure(first+i, block[i])
-			}
-			return nil
-		})
-		if err != nil {
-			return 0, err
-		}
-	}
-	return rounding, nil
-}
-
-// mix is a weighted mean of three points.
-type mix struct {
-	points  [3]int32
-	weights [3]float32
-}
-
-func (m *mix) in(places []Vec) Vec {
-	a := places[m.points[0]]
-	return a.plus(places[m.points[1]].minus(a).times(float64(m.weights[1]))).plus(places[m.points[2]].minus(a).times(float64(m.weights[2])))
-}
-
-// among names a sample by the points that it is the mean of: in order, and then -1.
-type among [3]int32
-
-func cornerSamples(t among) [4]among {
-	return [4]among{t, {t[0], -1, -1}, {t[1], -1, -1}, {t[2], -1, -1}}
-}
-
-func edgeSamples(t among) [4]among {
-	return [4]among{t, {t[0], t[1], -1}, {t[1], t[2], -1}, {t[0], t[2], -1}}
-}
-
-func (s among) mix() mix {
-	switch {
-	case s[1] < 0:
-		return mix{[3]int32{s[0], s[0], s[0]}, [3]float32{1}}
-	case s[2] < 0:
-		return mix{[3]int32{s[0], s[1], s[1]}, [3]float32{0.5, 0.5}}
-	}
-	return mix{s, [3]float32{1.0 / 3, 1.0 / 3, 1.0 / 3}}
-}
-
-// ruler finds how far the samples of one mesh get from the same primitive of another.
-type ruler struct {
-	ties    [][]tie // by primitive
-	targets []*triangleTree
-	// worst is a square. Distances whose squares are under floor may be missed.
-	worst, floor float64
-	moment       int
-	point        int32
-}
-
-// tie is a sample, and a place on the other mesh. Their distance bounds the sample's.
-type tie struct{ sample, foot mix }
-
-func newRuler(from, to lodMesh, rest []Vec, samplesOf func(among) [4]among) *ruler {
-	r := &ruler{ties: make([][]tie, len(from)), targets: make([]*triangleTree, len(from))}
-	for i := range from {
-		if len(from[i]) == 0 {
-			continue
-		}
-		r.targets[i] = newTriangleTree(to[i], rest)
-		r.targets[i].fit(rest)
-		seen := map[among]bool{}
-		// Samples that the other mesh has too lie on it.
-		for n, corners := range slices.Concat(to[i], from[i]) {
-			slices.Sort(corners[:])
-			for _, s := range samplesOf(corners) {
-				if !seen[s] && n >= len(to[i]) {
-					t, least := tie{sample: s.mix()}, math.Inf(1)
-					r.targets[i].nearest(1, t.sample.in(rest), rest, &t.foot, &least)
-					r.ties[i] = append(r.ties[i], t)
+		err = parallel.For(ctx, len(moments), func(i int) error {
+			pose, places := l.reference.poseAt(&poses[i], l.Clips[moments[i].clip], moments[i].time, false), block[i][:0]
+			for n, point := range l.points {
+				if matrix := rigid.matrixOf[n]; matrix >= 0 {
+					places = append(places, pose.palette[matrix].point(rigid.unposed[n]))
+				} else {
+					places = append(places, pose.Position(int(point.part), int(point.vertex)))
 				}
-				seen[s] = true
 			}
+			block[i] = places
+			return nil
+		})
+		if err == nil {
+			err = parallel.For(ctx, len(rulers), func(r int) error {
+				for i := range moments {
+					rulers[r].measure(first+i, block[i])
+				}
+				return nil
+			})
 		}
 	}
-	return r
-}
-
-func (r *ruler) measure(moment int, places []Vec) {
-	const resolution = lodResolution * lodResolution
-	bar := max(r.floor, r.worst*resolution)
-	for i, ties := range r.ties {
-		fitted := false
-		for k := range ties {
-			t := &ties[k]
-			at := t.sample.in(places)
-			if gap := at.minus(t.foot.in(places)); gap.dot(gap) <= bar {
-				continue
-			}
-			var least float64
-			if t.foot, least = footOn(t.foot.points, at, places); least <= bar {
-				continue
-			}
-			if !fitted {
-				r.targets[i].fit(places)
-				fitted = true
-			}
-			if r.targets[i].nearest(1, at, places, &t.foot, &least); least > r.worst {
-				r.worst, r.moment, r.point, bar = least, moment, t.sample.points[0], max(r.floor, least*resolution)
-			}
-		}
+	if err != nil {
+		return nil, err
 	}
+	for pair := range slices.Chunk(rulers, 2) {
+		found = append(found, slices.MaxFunc(pair, func(a, b *ruler) int { return cmp.Compare(a.worst, b.worst) }))
+	}
+	return found, nil
 }

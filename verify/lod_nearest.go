@@ -90,27 +90,39 @@ func (t *triangleTree) fit(places []Vec) {
 	}
 }
 
-// nearest improves a foot, whose squared distance from a point is least, by the triangles under a node.
-func (t *triangleTree) nearest(node int, point Vec, places []Vec, foot *mix, least *float64) {
+// query is a point, and the nearest foot that is known. Distances are squared.
+type query struct {
+	point         Vec
+	places        []Vec
+	foot          mix
+	least, enough float64
+	only          func(corners [3]int32) bool // nil for all triangles
+}
+
+// nearest improves a query's foot by the triangles under a node.
+func (t *triangleTree) nearest(node int, q *query) {
 	if node >= len(t.balls)/2 {
 		for _, corners := range t.run(node) {
-			if other, distance := footOn(corners, point, places); distance < *least {
-				*foot, *least = other, distance
+			if q.only != nil && !q.only(corners) {
+				continue
+			}
+			if other, distance := footOn(corners, q.point, q.places); distance < q.least {
+				q.foot, q.least = other, distance
 			}
 		}
 		return
 	}
 	var gaps [2]float64
 	for side := range gaps {
-		gaps[side] = point.minus(t.balls[2*node+side].centre).length() - t.balls[2*node+side].radius
+		gaps[side] = q.point.minus(t.balls[2*node+side].centre).length() - t.balls[2*node+side].radius
 	}
 	first := 0
 	if gaps[1] < gaps[0] {
 		first = 1
 	}
 	for _, side := range [2]int{first, 1 - first} {
-		if gap := max(gaps[side], 0); gap*gap < *least {
-			t.nearest(2*node+side, point, places, foot, least)
+		if gap := max(gaps[side], 0); gap*gap < q.least && q.least > q.enough {
+			t.nearest(2*node+side, q)
 		}
 	}
 }

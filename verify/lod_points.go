@@ -75,7 +75,7 @@ func definition(text []byte, part *scene.Part, v int, atRest Vec, mover int) []b
 		text = appendNumbers(appendNumbers(text, weights...), part.Joints[v*part.Influences:][:len(weights)]...)
 	}
 	for i, target := range part.Targets {
-		if target.Positions != nil && vecAt(target.Positions, 3, v) != (Vec{}) {
+		if shifts(target, v) {
 			text = appendNumbers(appendNumbers(text, part.Node, part.Instance, i), target.Positions[3*v:][:3]...)
 		}
 	}

@@ -60,7 +60,11 @@ func command(t *testing.T, text string) (args []string, manifest string) {
 		frameAt := caches[args[at]]
 		args[at] = cachetest.Sequence(t, "model_%d.obj", 0, 11, func(number int) []byte { return frameAt(float64(number) / 24).OBJ() })
 	} else if args[0] == "bake" {
-		args = append(args, model(t))
+		source := model
+		if slices.Contains(args, "--lod") {
+			source = limb
+		}
+		args = append(args, source(t))
 	} else {
 		args, name = append(args, "--count", "200", "--frames", "6", "--warmup", "20"), "particles"
 	}

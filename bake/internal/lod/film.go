@@ -71,7 +71,7 @@ func (p *projector) show(moment int) shape {
 // keyShapes returns the poses that differ most in how they strain the surface, so that
 // travel and turning count for nothing. The first has the largest mesh.
 func (p *projector) keyShapes(ctx context.Context, faces []face) ([]shape, error) {
-	const mostShapes, mostMoments, regions = 12, 1 << 13, 128
+	const mostShapes, mostMoments, regions = 12, 1 << 11, 128
 	// A pose that differs from a key by this share of the edges' length adds nothing.
 	const leastStrain = 1e-6
 	stride := (len(p.moments) + mostMoments - 1) / mostMoments

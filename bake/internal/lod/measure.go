@@ -20,27 +20,28 @@ type probe struct {
 
 // distances returns how far each level is from the full mesh, at most overlook times too far.
 func (m *model) distances(ctx context.Context, levels [][]triangle) ([]float64, error) {
+	rigid, err := m.film.bodies(ctx, m.firsts)
+	if err != nil {
+		return nil, err
+	}
 	worst := make([]float64, len(levels))
-	err := parallel.For(ctx, len(levels), func(i int) error {
+	return worst, parallel.For(ctx, len(levels), func(i int) error {
 		level := newTree(m.faces(levels[i]), m.keys[0])
-		gauges := []*gauge{newGauge(m.full.faces, level, false), newGauge(level.faces, m.full, true)}
-		limit, p := 0.0, m.film.projector(m.firsts)
-		// The keys come first, as they hold most of the worst.
-		for moment := -len(m.keys); moment < len(m.film.moments) && ctx.Err() == nil; moment++ {
-			var s shape
-			if moment < 0 {
-				s = m.keys[moment+len(m.keys)]
-			} else {
-				s = p.show(moment)
-			}
-			for _, g := range gauges {
-				limit = g.raise(limit, s)
-			}
+		out, back, limit := newGauge(m.full.faces, level, false), newGauge(level.faces, m.full, true), 0.0
+		// The keys hold most of the worst, which spares the other moments most searches.
+		for _, key := range m.keys {
+			limit = back.raise(out.raise(limit, key), key)
+		}
+		rigid.settle(out, limit)
+		rigid.settle(back, limit)
+		p := m.film.projector(m.firsts)
+		for moment := 0; moment < len(m.film.moments) && len(out.probes)+len(back.probes) > 0 && ctx.Err() == nil; moment++ {
+			s := p.show(moment)
+			limit = back.raise(out.raise(limit, s), s)
 		}
 		worst[i] = math.Sqrt(limit)
 		return ctx.Err()
 	})
-	return worst, err
 }
 
 // gauge measures from one mesh to another.
@@ -96,15 +97,25 @@ func (g *gauge) raise(limit float64, s shape) float64 {
 			if at.minus(s.at(&p.nearest)).squared() <= limit {
 				continue
 			}
-			if p.nearest, least = s.nearest(at, p.nearest.corners); least <= limit {
-				continue
+			p.nearest, least = s.nearest(at, p.nearest.corners)
+		}
+		// Fitting the tree costs far more than trying what the neighbours found.
+		const neighbours = 4
+		for j := max(0, i-neighbours); least > limit && j < min(i+neighbours, len(g.probes)); j++ {
+			if other := &g.probes[j]; other.root == p.root && other.nearest.corners[0] >= 0 {
+				if on, d := s.nearest(at, other.nearest.corners); d < least {
+					p.nearest, least = on, d
+				}
 			}
+		}
+		if least <= limit {
+			continue
 		}
 		if fitted != p.root {
 			fitted = p.root
 			g.to.fit(fitted)
 		}
-		hunt := search{from: at, least: least, spot: p.nearest}
+		hunt := search{from: at, enough: limit / 16, least: least, spot: p.nearest}
 		if g.to.find(p.root, &hunt); hunt.least > limit {
 			limit = hunt.least * overlook * overlook
 		}

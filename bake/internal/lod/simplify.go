@@ -25,6 +25,7 @@ type simplifier struct {
 	living int
 	// widestFan keeps the hub of a fan from being weighed again for each of its spokes.
 	widestFan int
+	limit     float64 // the highest cost that the last round allowed
 	trials    sync.Pool
 }
 
@@ -47,9 +48,11 @@ type mark struct {
 
 // plan is a point's cheapest move.
 type plan struct {
-	onto  int32
+	onto  int32 // or -1
 	cost  float64
 	fresh bool
+	// bothWays is set once the cost from the full mesh alone, which is quicker, has proved too low.
+	bothWays bool
 }
 
 func newSimplifier(s *surface, full *tree, keys []shape) *simplifier {
@@ -124,12 +127,15 @@ func (z *simplifier) reduce(ctx context.Context, goal int) error {
 		}
 		// Most moves take two triangles, and none should be made that the goal does not need.
 		movable = movable[:1+min(len(movable)/roundShare, (z.living-goal-1)/2)]
-		limit, t := z.plans[movable[len(movable)-1]].cost, z.trials.Get().(*trial)
+		z.limit = z.plans[movable[len(movable)-1]].cost
+		t := z.trials.Get().(*trial)
 		for _, point := range movable {
 			if p := &z.plans[point]; p.fresh && z.living > goal {
 				// Moves nearby may have changed what it costs.
-				if p.fresh = false; t.weigh(point, p.onto, math.Nextafter(limit, math.Inf(1))) <= limit {
+				if t.weigh(point, p.onto, math.Nextafter(z.limit, never), true) <= z.limit {
 					t.commit()
+				} else {
+					p.fresh, p.bothWays = false, true
 				}
 			}
 		}
@@ -140,13 +146,14 @@ func (z *simplifier) reduce(ctx context.Context, goal int) error {
 
 // replan returns the points that can move, the cheapest first.
 func (z *simplifier) replan(ctx context.Context) (movable []int32, _ error) {
-	const run = 128
+	// A stale plan is left until its old cost says that its turn is coming.
+	const run, soon = 128, 1.1
 	err := parallel.For(ctx, (len(z.plans)+run-1)/run, func(i int) error {
 		t := z.trials.Get().(*trial)
 		defer z.trials.Put(t)
 		for point := i * run; point < min((i+1)*run, len(z.plans)); point++ {
-			if !z.plans[point].fresh {
-				z.plans[point] = t.cheapest(int32(point))
+			if p := &z.plans[point]; !p.fresh && (p.onto < 0 || p.cost <= soon*z.limit) {
+				*p = t.cheapest(int32(point), p.bothWays)
 			}
 		}
 		return nil
@@ -163,18 +170,18 @@ func (z *simplifier) replan(ctx context.Context) (movable []int32, _ error) {
 // commit makes the move that was weighed last.
 func (t *trial) commit() {
 	fan := t.fans[t.from]
-	t.fans[t.from] = nil
+	t.fans[t.from], t.plans[t.from].onto = nil, -1
 	var marks []mark
 	var heirs []int32
 	for _, index := range fan {
 		old := &t.tris[index]
 		for i := range old.marks {
-			heir, _, _ := t.place(&old.marks[i], old.primitive, 0)
+			heir, _, _ := t.place(&old.marks[i], old.primitive, 0, 0)
 			heirs = append(heirs, t.patch[heir].index)
 		}
 		marks, old.marks = append(marks, old.marks...), old.marks[:0]
 		for _, point := range old.corners {
-			t.plans[point].fresh = false
+			t.plans[point].fresh, t.plans[point].bothWays = false, false
 		}
 		if old.dead = slices.Contains(old.corners[:], t.onto); old.dead {
 			t.counts[old.primitive]--

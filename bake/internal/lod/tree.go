@@ -146,7 +146,7 @@ func (t *posedTree) find(index int32, s *search) {
 	if toFar < toNear {
 		near, far, toNear, toFar = far, near, toFar, toNear
 	}
-	if toNear < s.least {
+	if toNear < s.least && s.least > s.enough {
 		t.find(near, s)
 	}
 	if toFar < s.least && s.least > s.enough {

@@ -7,9 +7,8 @@ import (
 )
 
 // A move costs the farthest that it leaves the two meshes apart in any key pose. What else
-// it spoils is added as a length, times these. They were chosen by eye, and by the
-// figures in docs/lod.md.
-var (
+// it spoils is added as a length, times these.
+const (
 	seamWeight  = 0.5   // how far a seam shifts within the surface
 	smearWeight = 0.5   // the side of a triangle that gets a corner from across a seam
 	turnWeight  = 0.1   // the side of a triangle that turns by a right angle
@@ -39,8 +38,8 @@ type patchTri struct {
 }
 
 // cheapest returns a point's best move. One on a border can only follow it.
-func (t *trial) cheapest(from int32) plan {
-	best := plan{onto: -1, cost: never, fresh: true}
+func (t *trial) cheapest(from int32, bothWays bool) plan {
+	best := plan{onto: -1, cost: never, fresh: true, bothWays: bothWays}
 	if len(t.fans[from]) > t.widestFan {
 		return best
 	}
@@ -57,7 +56,7 @@ func (t *trial) cheapest(from int32) plan {
 	slices.SortFunc(t.choices, func(a, b plan) int { return cmp.Compare(a.cost, b.cost) })
 	for _, choice := range t.choices {
 		if !onBorder || t.isOpen(from, choice.onto) {
-			if cost := t.weigh(from, choice.onto, best.cost); cost < best.cost {
+			if cost := t.weigh(from, choice.onto, best.cost, bothWays); cost < best.cost {
 				best.onto, best.cost = choice.onto, cost
 			}
 		}
@@ -80,7 +79,7 @@ func (t *trial) isOpen(from, onto int32) bool {
 }
 
 // weigh returns what a move costs, or never once that is known to reach a limit.
-func (t *trial) weigh(from, onto int32, limit float64) float64 {
+func (t *trial) weigh(from, onto int32, limit float64, bothWays bool) float64 {
 	t.from, t.onto = from, onto
 	spoiled := t.move()
 	if spoiled >= limit || !t.gather() {
@@ -88,7 +87,7 @@ func (t *trial) weigh(from, onto int32, limit float64) float64 {
 	}
 	room := (limit - spoiled) * (limit - spoiled) * (1 + 1e-9) // so that rounding refuses no cost below the limit
 	worst := t.fromFull(room)
-	if worst <= room {
+	if worst <= room && bothWays {
 		worst = t.toFull(worst, room)
 	}
 	if worst > room {
@@ -187,12 +186,16 @@ func (t *trial) nearestOther(primitive int32) int32 {
 }
 
 // place finds the triangle of the patch that stands for a mark, in the home pose: the
-// nearest of its chart, or else of its primitive. Any within enough will do. It also returns
-// the nearest spot, and the squared cost of the seam's shift.
-func (t *trial) place(m *mark, primitive int32, enough float64) (heir int, nearest spot, shift float64) {
+// nearest of its chart, or else of its primitive. It starts at first, and any within
+// enough will do. It also returns the nearest spot, and the squared cost of the seam's shift.
+func (t *trial) place(m *mark, primitive int32, first int, enough float64) (heir int, nearest spot, shift float64) {
 	s := t.keys[t.home[t.from]].shape
 	at, least, leastInChart := s.at(&m.spot), never, never
-	for i := range t.patch {
+	for n := range t.patch {
+		i := first + n
+		if i >= len(t.patch) {
+			i -= len(t.patch)
+		}
 		p := &t.patch[i]
 		if p.primitive != primitive {
 			continue
@@ -216,10 +219,10 @@ func (t *trial) place(m *mark, primitive int32, enough float64) (heir int, neare
 // It stops once that passes room.
 func (t *trial) fromFull(room float64) (worst float64) {
 	for _, index := range t.fans[t.from] {
-		old := &t.tris[index]
+		old, heir := &t.tris[index], max(0, slices.IndexFunc(t.patch[:t.moved], func(p patchTri) bool { return p.index == index }))
 		for i := range old.marks {
 			m := &old.marks[i]
-			_, nearest, shift := t.place(m, old.primitive, worst/4)
+			_, nearest, shift := t.place(m, old.primitive, heir, worst)
 			worst = max(worst, shift)
 			for k := range t.keys {
 				s := t.keys[k].shape

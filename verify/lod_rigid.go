@@ -1,0 +1,74 @@
+package verify
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/vatbake/vatbake/bake/scene"
+)
+
+// rigidity bounds distances between points that one matrix of the palette moves alone.
+type rigidity struct {
+	matrixOf  []int // each point's, or -1
+	unposed   []Vec
+	stretches []float64 // each matrix's greatest, at any moment
+}
+
+// survey also returns the most that float32 may move a vertex.
+func (l *lodCheck) survey(ctx context.Context) (_ *rigidity, rounding float64, _ error) {
+	const roundingEvery = 16
+	r, pose := &rigidity{stretches: make([]float64, len(l.reference.binds))}, new(Pose)
+	for i, moment := range l.moments {
+		if ctx.Err() != nil {
+			return nil, 0, ctx.Err()
+		}
+		bounded := i%roundingEvery == 0 || i == len(l.moments)-1
+		if l.reference.poseAt(pose, l.Clips[moment.clip], moment.time, bounded); bounded {
+			rounding = max(rounding, l.roundingIn(pose))
+		}
+		for j := range r.stretches {
+			r.stretches[j] = max(r.stretches[j], pose.palette[j].matrix.stretch())
+		}
+	}
+	for _, point := range l.points {
+		part, v, matrix := &l.Scene.Parts[point.part], int(point.vertex), l.reference.firstJoint[point.part]
+		alone := !slices.ContainsFunc(part.Targets, func(target scene.Target) bool { return shifts(target, v) })
+		if part.Skin >= 0 {
+			weights, _ := influences(part.Geometry, v)
+			matrix, alone = matrix+int(part.Joints[v*part.Influences]), alone && len(weights) == 1
+		}
+		if !alone {
+			matrix = -1
+		}
+		r.matrixOf, r.unposed = append(r.matrixOf, matrix), append(r.unposed, vecAt(part.Positions, 3, v))
+	}
+	return r, rounding, nil
+}
+
+func shifts(target scene.Target, vertex int) bool {
+	return target.Positions != nil && vecAt(target.Positions, 3, vertex) != Vec{}
+}
+
+// holds reports whether a sample is sure never to be farther than a length from a tree that is
+// fitted to the unposed points. The hint is any of its triangles.
+func (r *rigidity) holds(sample *mix, tree *triangleTree, hint *[3]int32, length float64) bool {
+	matrix := r.matrixOf[sample.points[0]]
+	alike := func(p [3]int32) bool {
+		return r.matrixOf[p[0]] == matrix && r.matrixOf[p[1]] == matrix && r.matrixOf[p[2]] == matrix
+	}
+	if matrix < 0 || !alike(sample.points) {
+		return false
+	}
+	within := length / r.stretches[matrix]
+	q := query{point: sample.in(r.unposed), places: r.unposed, only: alike, least: within * within}
+	if _, distance := footOn(*hint, q.point, q.places); alike(*hint) && distance < q.least {
+		return true
+	}
+	q.enough = math.Nextafter(q.least, 0)
+	if tree.nearest(1, &q); q.least < within*within {
+		*hint = q.foot.points
+		return true
+	}
+	return false
+}
