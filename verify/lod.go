@@ -85,7 +85,7 @@ func (l *lodCheck) checkLevel(claim vat.LOD, stored *scene.Mesh, compact bool) (
 		if err != nil {
 			return nil, fmt.Errorf("has a primitive %d %w", i, err)
 		}
-		sides.add(&l.mesh.Primitives[i], p, originals)
+		sides.add(&l.mesh.Primitives[i], p, l.values[i], originals)
 		for v, original := range originals {
 			originals[v] = l.pointOf[i][original]
 		}
@@ -116,19 +116,19 @@ func (l *lodCheck) originals(primitive int, p *scene.MeshPrimitive) ([]int32, er
 	for _, v := range p.Indices {
 		used[v] = true
 	}
-	for v, values := range vertexValues(p) {
-		var found bool
-		if originals[v], found = l.byValues[primitive][values]; !found {
-			return nil, fmt.Errorf("whose vertex %d is none of the playback mesh's", v)
+	values, next := l.values[primitive], 0
+	for v, own := range vertexValues(p) {
+		passed := slices.Index(values[next:], own)
+		if passed < 0 {
+			return nil, fmt.Errorf("whose vertex %d is none of the playback mesh's, or is out of their order", v)
 		} else if !used[v] {
 			return nil, fmt.Errorf("that does not use its vertex %d", v)
 		}
+		originals[v], next = int32(next+passed), next+passed+1
 	}
-	if p.Mode != scene.Triangles {
-		values := vertexValues(want)
-		if !slices.EqualFunc(p.Indices, want.Indices, func(got, full uint32) bool { return values[originals[got]] == values[full] }) {
-			return nil, errors.New("without the points or lines of the playback mesh")
-		}
+	same := func(got, full uint32) bool { return values[originals[got]] == values[full] }
+	if p.Mode != scene.Triangles && !slices.EqualFunc(p.Indices, want.Indices, same) {
+		return nil, errors.New("without the points or lines of the playback mesh")
 	}
 	return originals, nil
 }
@@ -145,7 +145,7 @@ func trianglesOf(p *scene.MeshPrimitive, pointOf []int32) (triangles [][3]int32)
 // facing counts a level's triangles by whether they face as those at their vertices did.
 type facing struct{ with, against int }
 
-func (f *facing) add(full, level *scene.MeshPrimitive, originals []int32) {
+func (f *facing) add(full, level *scene.MeshPrimitive, values []string, originals []int32) {
 	if full.Mode != scene.Triangles {
 		return
 	}
@@ -154,7 +154,7 @@ func (f *facing) add(full, level *scene.MeshPrimitive, originals []int32) {
 		return at(1).minus(at(0)).cross(at(2).minus(at(0)))
 	}
 	// Vertices with the same values stand for one another, as on the two sides of a card.
-	around, values := map[string]Vec{}, vertexValues(full)
+	around := map[string]Vec{}
 	for corners := range slices.Chunk(full.Indices, 3) {
 		for _, v := range corners {
 			around[values[v]] = around[values[v]].plus(normal(full, corners))

@@ -33,23 +33,18 @@ func footOn(corners [3]int32, point Vec, places []Vec) (foot mix, least float64)
 	return foot, least
 }
 
-// triangleTree is a complete binary tree of balls. Node n has the children 2n and 2n+1, and
+// triangleTree is a complete binary tree of boxes. Node n has the children 2n and 2n+1, and
 // each of the last half has an equal run of the triangles.
 type triangleTree struct {
 	triangles [][3]int32
-	balls     []ball
-}
-
-type ball struct {
-	centre Vec
-	radius float64
+	boxes     []box
 }
 
 func newTriangleTree(triangles [][3]int32, places []Vec) *triangleTree {
 	const inLeaf = 4
-	t := &triangleTree{slices.Clone(triangles), make([]ball, 2<<bits.Len(uint((len(triangles)-1)/inLeaf)))}
+	t := &triangleTree{slices.Clone(triangles), make([]box, 2<<bits.Len(uint((len(triangles)-1)/inLeaf)))}
 	thrice := func(c [3]int32) Vec { return places[c[0]].plus(places[c[1]]).plus(places[c[2]]) }
-	for node := 1; node < len(t.balls)/2; node++ {
+	for node := 1; node < len(t.boxes)/2; node++ {
 		run, around := t.run(node), emptyBox()
 		for _, corners := range run {
 			around.add(thrice(corners))
@@ -68,25 +63,19 @@ func (t *triangleTree) run(node int) [][3]int32 {
 }
 
 func (t *triangleTree) fit(places []Vec) {
-	for node := len(t.balls) - 1; node >= len(t.balls)/2; node-- {
-		run, sum, farthest := t.run(node), Vec{}, 0.0
-		for _, c := range run {
-			sum = sum.plus(places[c[0]]).plus(places[c[1]]).plus(places[c[2]])
-		}
-		centre := sum.times(1 / float64(3*len(run)))
-		for i := range run {
-			for _, corner := range &run[i] {
-				if out := places[corner].minus(centre); out.dot(out) > farthest {
-					farthest = out.dot(out)
-				}
+	for node := len(t.boxes) - 1; node > 0; node-- {
+		around := emptyBox()
+		if node < len(t.boxes)/2 {
+			around = t.boxes[2*node]
+			around.merge(&t.boxes[2*node+1])
+		} else {
+			for _, c := range t.run(node) {
+				around.add(places[c[0]])
+				around.add(places[c[1]])
+				around.add(places[c[2]])
 			}
 		}
-		t.balls[node] = ball{centre, math.Sqrt(farthest)}
-	}
-	for node := len(t.balls)/2 - 1; node > 0; node-- {
-		a, b := t.balls[2*node], t.balls[2*node+1]
-		centre := a.centre.plus(b.centre).times(0.5)
-		t.balls[node] = ball{centre, centre.minus(a.centre).length() + max(a.radius, b.radius)}
+		t.boxes[node] = around
 	}
 }
 
@@ -101,7 +90,7 @@ type query struct {
 
 // nearest improves a query's foot by the triangles under a node.
 func (t *triangleTree) nearest(node int, q *query) {
-	if node >= len(t.balls)/2 {
+	if node >= len(t.boxes)/2 {
 		for _, corners := range t.run(node) {
 			if q.only != nil && !q.only(corners) {
 				continue
@@ -114,14 +103,17 @@ func (t *triangleTree) nearest(node int, q *query) {
 	}
 	var gaps [2]float64
 	for side := range gaps {
-		gaps[side] = q.point.minus(t.balls[2*node+side].centre).length() - t.balls[2*node+side].radius
+		around := &t.boxes[2*node+side]
+		// Twice how far it is outside, along each axis.
+		out := q.point.minus(around.low).abs().plus(q.point.minus(around.high).abs()).minus(around.high.minus(around.low))
+		gaps[side] = out.dot(out) / 4
 	}
 	first := 0
 	if gaps[1] < gaps[0] {
 		first = 1
 	}
 	for _, side := range [2]int{first, 1 - first} {
-		if gap := max(gaps[side], 0); gap*gap < q.least && q.least > q.enough {
+		if gaps[side] < q.least && q.least > q.enough {
 			t.nearest(2*node+side, q)
 		}
 	}

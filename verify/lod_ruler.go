@@ -93,7 +93,7 @@ func (r *ruler) measure(moment int, places []Vec) {
 			if gap := at.minus(t.foot.in(places)); gap.dot(gap) <= bar {
 				continue
 			}
-			q := query{point: at, places: places}
+			q := query{point: at, places: places, enough: bar / 16}
 			q.foot, q.least = footOn(t.foot.points, at, places)
 			for _, other := range ties[max(0, k-nearby):min(k+nearby, len(ties))] {
 				if q.least <= bar {

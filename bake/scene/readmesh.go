@@ -14,8 +14,8 @@ import (
 // Mesh is a playback mesh, read back.
 type Mesh struct {
 	Primitives []MeshPrimitive
-	Images     int
-	Compact    bool
+	Images     int  // in its file
+	Compact    bool // whether that is compressed with meshopt
 }
 
 // MeshPrimitive is one draw of a playback mesh.

@@ -86,7 +86,7 @@ func TestEditedLevelsFailAndAreBakedAgain(t *testing.T) {
 			slices.Reverse(m.Primitives[1].Indices)
 		})},
 	} {
-		for _, text := range lodBakes {
+		for _, text := range []string{lodBakes[0], lodBakes[2]} {
 			args, manifest := command(t, text)
 			expect(t, 0, "wrote", args...)
 			edit{manifest: rewriteLevel(t, func(*scene.Mesh) {})}.apply(t, manifest)

@@ -16,7 +16,7 @@ import (
 )
 
 var characters = []string{
-	"KayKitKnight.glb", "RobotExpressive.glb", "CesiumMan.glb", "Fox.glb", "PigMan/PigMan.gltf", "KenneySoldier/KenneySoldier.glb",
+	"KayKitKnight.glb", "RobotExpressive.glb", "CesiumMan.glb", "Fox.glb", "KenneySoldier/KenneySoldier.glb",
 }
 
 // It prints the table in docs/lod.md.

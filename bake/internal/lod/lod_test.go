@@ -129,6 +129,16 @@ func TestSmallPiecesGoAndNoPrimitiveIsLeftEmpty(t *testing.T) {
 	}
 }
 
+func TestAPartThatIsHiddenThroughoutAddsNoError(t *testing.T) {
+	f := sheet(10, 0)
+	hidden := f.Draw(gltftest.Object{"translation": []int{0, 0, 5}}, f.Triangle(nil))
+	f.Set("animations", []any{})
+	f.Clip("still", gltftest.Channel{Node: hidden, Path: "scale", Times: []float32{0, 1}, Values: make([]float32, 6)})
+	if made, _, _ := load(t, f.Save(t), 0.1).write(t); made[0].Error > 1e-6 {
+		t.Errorf("got %+v", made)
+	}
+}
+
 func TestLevelsAreTheSameOnAnyNumberOfCores(t *testing.T) {
 	f := load(t, gltftest.Limb(16, 30).Save(t), 0.4, 0.1)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

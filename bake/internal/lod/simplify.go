@@ -77,13 +77,24 @@ func newSimplifier(s *surface, full *tree, keys []shape) *simplifier {
 		}
 		z.tris, z.owners = append(z.tris, t), append(z.owners, index)
 	}
-	for i := range z.tris { // a primitive that never has any area keeps one triangle
-		if t := &z.tris[i]; z.counts[t.primitive] == 0 {
-			t.dead, z.counts[t.primitive], z.living = false, 1, z.living+1
-		}
-	}
+	z.keepHidden()
 	z.setKeys(full, keys)
 	return z
+}
+
+// keepHidden keeps one triangle of each part that is shrunk to a point throughout, which
+// would otherwise count as far from the level, and of each primitive that never has any area.
+func (z *simplifier) keepHidden() {
+	kept := map[face]bool{}
+	for i := range z.tris {
+		t := &z.tris[i]
+		point := t.corners[0]
+		if alone := (t.corners == corners{point, point, point}) && len(z.fans[point]) == 0; alone && !kept[t.face] || z.counts[t.primitive] == 0 {
+			t.dead, kept[t.face] = false, true
+			z.counts[t.primitive]++
+			z.living++
+		}
+	}
 }
 
 func (z *simplifier) setKeys(full *tree, keys []shape) {
