@@ -85,7 +85,7 @@ func (l *lodCheck) checkLevel(claim vat.LOD, stored *scene.Mesh, compact bool) (
 		if err != nil {
 			return nil, fmt.Errorf("has a primitive %d %w", i, err)
 		}
-		sides.add(&l.mesh.Primitives[i], p, l.values[i], originals)
+		sides.add(&l.mesh.Primitives[i], p, l.spelled[i], originals)
 		for v, original := range originals {
 			originals[v] = l.pointOf[i][original]
 		}
@@ -116,7 +116,7 @@ func (l *lodCheck) originals(primitive int, p *scene.MeshPrimitive) ([]int32, er
 	for _, v := range p.Indices {
 		used[v] = true
 	}
-	values, next := l.values[primitive], 0
+	values, next := l.spelled[primitive], 0
 	for v, own := range vertexValues(p) {
 		passed := slices.Index(values[next:], own)
 		if passed < 0 {

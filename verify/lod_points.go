@@ -18,7 +18,7 @@ const joinShare, joinFloatShare = 1e-5, 1e-6
 type lodPoints struct {
 	points  []partVertex // the first vertex of each
 	pointOf [][]int32    // by primitive and vertex
-	values  [][]string   // likewise
+	spelled [][]string   // likewise, by vertexValues
 	// blur is how far apart the two ends of a join may be, with what a compact mesh has snapped together.
 	blur float64
 	rest []Vec // of each point
@@ -86,7 +86,7 @@ func (l *lodCheck) findPoints(m *vat.Manifest) {
 	var byValues []map[string]int32
 	for i := range l.mesh.Primitives {
 		p := &l.mesh.Primitives[i]
-		l.values, byValues, l.pointOf = append(l.values, vertexValues(p)), append(byValues, map[string]int32{}), append(l.pointOf, make([]int32, p.Vertices))
+		l.spelled, byValues, l.pointOf = append(l.spelled, vertexValues(p)), append(byValues, map[string]int32{}), append(l.pointOf, make([]int32, p.Vertices))
 	}
 	var text []byte
 	var vertices []partVertex
@@ -103,10 +103,10 @@ func (l *lodCheck) findPoints(m *vat.Manifest) {
 			} else {
 				defined[string(text)] = own
 			}
-			if twin, found := known[l.values[part.MeshPrimitive][inMesh]]; found {
+			if twin, found := known[l.spelled[part.MeshPrimitive][inMesh]]; found {
 				joined.join(own, pointOf[twin])
 			} else {
-				known[l.values[part.MeshPrimitive][inMesh]] = int32(inMesh)
+				known[l.spelled[part.MeshPrimitive][inMesh]] = int32(inMesh)
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/vatbake/vatbake/bake/scene"
@@ -50,25 +49,25 @@ func shifts(target scene.Target, vertex int) bool {
 	return target.Positions != nil && vecAt(target.Positions, 3, vertex) != Vec{}
 }
 
-// holds reports whether a sample is sure never to be farther than a length from a tree that is
-// fitted to the unposed points. The hint is any of its triangles.
-func (r *rigidity) holds(sample *mix, tree *triangleTree, hint *[3]int32, length float64) bool {
-	matrix := r.matrixOf[sample.points[0]]
+// holds reports whether a tie's sample is sure never to be farther than a length from a tree
+// that is fitted to places. It may say no when it cannot tell quickly.
+func (r *rigidity) holds(t *tie, tree *triangleTree, places []Vec, length float64) bool {
+	matrix := r.matrixOf[t.sample.points[0]]
 	alike := func(p [3]int32) bool {
-		return r.matrixOf[p[0]] == matrix && r.matrixOf[p[1]] == matrix && r.matrixOf[p[2]] == matrix
+		return [3]int{r.matrixOf[p[0]], r.matrixOf[p[1]], r.matrixOf[p[2]]} == [3]int{matrix, matrix, matrix}
 	}
-	if matrix < 0 || !alike(sample.points) {
+	if matrix < 0 || !alike(t.sample.points) {
 		return false
 	}
-	within := length / r.stretches[matrix]
-	q := query{point: sample.in(r.unposed), places: r.unposed, only: alike, least: within * within}
-	if _, distance := footOn(*hint, q.point, q.places); alike(*hint) && distance < q.least {
-		return true
+	q, patience := query{point: t.sample.in(places), places: places, foot: t.foot, least: length * length, enough: length * length / 2}, 256
+	if !alike(t.foot.points) {
+		q.only = func(p [3]int32) bool {
+			if patience--; patience < 0 {
+				q.enough = q.least
+			}
+			return alike(p)
+		}
+		tree.nearest(1, &q)
 	}
-	q.enough = math.Nextafter(q.least, 0)
-	if tree.nearest(1, &q); q.least < within*within {
-		*hint = q.foot.points
-		return true
-	}
-	return false
+	return alike(q.foot.points) && r.stretches[matrix]*t.sample.in(r.unposed).minus(q.foot.in(r.unposed)).length() <= length
 }

@@ -57,25 +57,23 @@ func newRuler(from, to lodMesh, samplesOf func(among) [4]among, rest []Vec, rigi
 		if len(from[i]) == 0 {
 			continue
 		}
-		tree, seen, hint := newTriangleTree(to[i], rest), map[among]bool{}, to[i][0]
-		tree.fit(rigid.unposed)
+		tree, seen := newTriangleTree(to[i], rest), map[among]bool{}
+		tree.fit(rest)
+		q := query{places: rest, enough: floor * floor / 16, foot: mix{points: to[i][0]}}
 		// Samples that the other mesh has too lie on it.
 		for n, corners := range slices.Concat(to[i], from[i]) {
 			slices.Sort(corners[:])
 			for _, s := range samplesOf(corners) {
-				if sample := s.mix(); !seen[s] && n >= len(to[i]) && !rigid.holds(&sample, tree, &hint, floor) {
-					r.ties[i] = append(r.ties[i], tie{sample: sample})
+				if t := (tie{sample: s.mix()}); !seen[s] && n >= len(to[i]) {
+					q.point = t.sample.in(rest)
+					q.foot, q.least = footOn(q.foot.points, q.point, rest)
+					tree.nearest(1, &q)
+					if t.foot = q.foot; !rigid.holds(&t, tree, rest, floor) {
+						r.ties[i] = append(r.ties[i], t)
+					}
 				}
 				seen[s] = true
 			}
-		}
-		tree.fit(rest)
-		q := query{places: rest, enough: floor * floor / 16, foot: mix{points: hint}}
-		for k := range r.ties[i] {
-			q.point = r.ties[i][k].sample.in(rest)
-			q.foot, q.least = footOn(q.foot.points, q.point, rest)
-			tree.nearest(1, &q)
-			r.ties[i][k].foot = q.foot
 		}
 		r.targets[i] = tree
 	}

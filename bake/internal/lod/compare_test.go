@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/scene"
@@ -21,24 +22,25 @@ var characters = []string{
 
 // It prints the table in docs/lod.md.
 func TestAgainstMeshoptimizer(t *testing.T) {
-	corpus, shares := testenv.Corpus(t), []float64{0.4, 0.1, 0.05}
 	if !testing.Verbose() {
-		characters = characters[2:4]
+		t.Skip("it is slow, and runs only with -v")
 	}
+	corpus, shares := testenv.Corpus(t), []float64{0.4, 0.1, 0.05}
 	ways := []string{"vatbake", "seams", "permissive", "pruned", "welded", "sloppy"}
-	t.Log("triangles: worst mm / mean mm, of", ways)
+	t.Log("triangles: worst / mean in % of the diagonal at rest, of", ways)
 	for _, name := range characters {
 		f := load(t, filepath.Join(corpus, "models", name), shares...)
 		levels := meshoptimizer(t, f, shares)
 		levels["vatbake"] = f.levels(t)
+		percent := 100 / f.source.RestBox().Diagonal()
 		worst := map[string][]float64{}
 		for _, way := range ways {
 			worst[way] = f.worst(t, levels[way]...)
 		}
 		for i, share := range shares {
-			row := fmt.Sprintf("| %s | %g |", filepath.Base(name), share)
+			row := fmt.Sprintf("| %s | %g |", strings.TrimSuffix(filepath.Base(name), ".glb"), share)
 			for _, way := range ways {
-				row += fmt.Sprintf(" %d: %.3g / %.2g |", len(levels[way][i]), 1000*worst[way][i], 1000*f.mean(levels[way][i]))
+				row += fmt.Sprintf(" %d: %.2f / %.2f |", len(levels[way][i]), percent*worst[way][i], percent*f.mean(levels[way][i]))
 				if len(levels[way][i]) <= len(levels["vatbake"][i])+1 && worst[way][i] < worst["vatbake"][i] {
 					t.Errorf("%s at %g: meshoptimizer's %s is nearer to the full mesh", name, share, way)
 				}

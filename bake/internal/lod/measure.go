@@ -32,8 +32,8 @@ func (m *model) distances(ctx context.Context, levels [][]triangle) ([]float64, 
 		for _, key := range m.keys {
 			limit = back.raise(out.raise(limit, key), key)
 		}
-		rigid.settle(out, limit)
-		rigid.settle(back, limit)
+		rigid.settle(out, limit, m.keys[0])
+		rigid.settle(back, limit, m.keys[0])
 		p := m.film.projector(m.firsts)
 		for moment := 0; moment < len(m.film.moments) && len(out.probes)+len(back.probes) > 0 && ctx.Err() == nil; moment++ {
 			s := p.show(moment)

@@ -60,29 +60,36 @@ func growthOf(m *lanes.Matrix) (most float64) {
 
 // bodyOf returns the entry that alone moves a triangle, or -1.
 func (b *bodies) bodyOf(c corners) int32 {
-	if entry := b.entries[c[0]]; entry == b.entries[c[1]] && entry == b.entries[c[2]] {
+	if entry := b.entries[c[0]]; [2]int32{b.entries[c[1]], b.entries[c[2]]} == [2]int32{entry, entry} {
 		return entry
 	}
 	return -1
 }
 
-// settle drops the probes that have a spot on their own body within a squared limit in any pose.
-func (b *bodies) settle(g *gauge, limit float64) {
-	local := posedTree{tree: g.to.tree, shape: b.local}
-	for _, root := range local.roots {
-		local.fit(root)
+// settle drops the probes that have a spot on their own body within a squared limit in any
+// pose. It looks for those in one shape, and gives up among many faces of other bodies.
+func (b *bodies) settle(g *gauge, limit float64, key shape) {
+	const mostTried = 200
+	g.to.shape = key
+	for _, root := range g.to.roots {
+		g.to.fit(root)
 	}
 	g.probes = slices.DeleteFunc(g.probes, func(p probe) bool {
 		body := b.bodyOf(p.on.corners)
-		if body < 0 {
-			return false
+		holds := func(other *spot) bool {
+			return b.bodyOf(other.corners) == body && b.growth[body]*b.local.at(&p.on).minus(b.local.at(other)).squared() <= limit
 		}
-		s := search{from: b.local.at(&p.on), least: limit / b.growth[body], face: -1}
-		if b.bodyOf(p.nearest.corners) == body && s.from.minus(b.local.at(&p.nearest)).squared() <= s.least {
-			return true
+		if body < 0 || holds(&p.nearest) {
+			return body >= 0
 		}
-		s.enough, s.skips = math.Nextafter(s.least, 0), func(f int32) bool { return b.bodyOf(local.faces[f].corners) != body }
-		local.find(p.root, &s)
-		return s.face >= 0
+		s, tried := search{from: key.at(&p.on), least: limit, enough: limit / 2, spot: p.nearest}, 0
+		s.skips = func(f int32) bool {
+			if tried++; tried > mostTried {
+				s.enough = never
+			}
+			return b.bodyOf(g.to.faces[f].corners) != body
+		}
+		g.to.find(p.root, &s)
+		return holds(&s.spot)
 	})
 }
