@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"maps"
 	"math"
 	"slices"
@@ -80,6 +81,27 @@ func definition(text []byte, part *scene.Part, v int, atRest Vec, mover int) []b
 	return text
 }
 
+// cachedPaths returns a hash of where each vertex is at every moment, which is all the
+// definition that a cache gives. It is nil for other sources.
+func (l *lodCheck) cachedPaths() []uint64 {
+	if l.Scene.Cache == nil {
+		return nil
+	}
+	type step struct {
+		before uint64
+		at     Vec
+	}
+	paths, seed := make([]uint64, l.Scene.Vertices()), maphash.MakeSeed()
+	for _, moment := range l.moments {
+		pose := l.reference.At(l.Clips[moment.clip], moment.time)
+		for v := range paths {
+			at, _, _ := pose.cached(v, false)
+			paths[v] = maphash.Comparable(seed, step{paths[v], at})
+		}
+	}
+	return paths
+}
+
 // findPoints joins vertices with one definition, and those that a player cannot tell apart.
 func (l *lodCheck) findPoints(m *vat.Manifest) {
 	rest, movers, around := l.reference.atRest(), l.reference.movers(), emptyBox()
@@ -88,6 +110,7 @@ func (l *lodCheck) findPoints(m *vat.Manifest) {
 		p := &l.mesh.Primitives[i]
 		l.spelled, byValues, l.pointOf = append(l.spelled, vertexValues(p)), append(byValues, map[string]int32{}), append(l.pointOf, make([]int32, p.Vertices))
 	}
+	paths := l.cachedPaths()
 	var text []byte
 	var vertices []partVertex
 	defined, joined := map[string]int32{}, disjointSets{}
@@ -97,7 +120,9 @@ func (l *lodCheck) findPoints(m *vat.Manifest) {
 			at, own, inMesh := rest.Position(i, v), int32(len(vertices)), part.FirstVertex+v
 			around.add(at)
 			vertices, joined, pointOf[inMesh] = append(vertices, partVertex{int32(i), int32(v)}), append(joined, own), own
-			text = definition(text[:0], source, v, at, movers[source.Node])
+			if text = definition(text[:0], source, v, at, movers[source.Node]); paths != nil {
+				text = binary.LittleEndian.AppendUint64(text[:0], paths[own])
+			}
 			if twin, found := defined[string(text)]; found {
 				joined.join(own, twin)
 			} else {

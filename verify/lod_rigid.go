@@ -32,7 +32,7 @@ func (l *lodCheck) survey(ctx context.Context) (_ *rigidity, rounding float64, _
 	}
 	for _, point := range l.points {
 		part, v, matrix := &l.Scene.Parts[point.part], int(point.vertex), l.reference.firstJoint[point.part]
-		alone := !slices.ContainsFunc(part.Targets, func(target scene.Target) bool { return shifts(target, v) })
+		alone := l.Scene.Cache == nil && !slices.ContainsFunc(part.Targets, func(target scene.Target) bool { return shifts(target, v) })
 		if part.Skin >= 0 {
 			weights, _ := influences(part.Geometry, v)
 			matrix, alone = matrix+int(part.Joints[v*part.Influences]), alone && len(weights) == 1

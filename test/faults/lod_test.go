@@ -21,10 +21,11 @@ func limb(t *testing.T) string { return gltftest.Limb(8, 12).Save(t) }
 func init() {
 	maps.Copy(hostFaults, map[string]hostFault{
 		"levels measured in one pose": {
-			file: "bake/internal/lod/lod.go", at: "s := newSurface(", statement: "film.moments = film.moments[:1]", commands: lodBakes, says: "from the full mesh near vertex",
+			file: "bake/internal/lod/lod.go", at: "s := newSurface(", statement: "film.moments = film.moments[:1]",
+			commands: append([]string{"bake CLOTH --lod 0.2"}, lodBakes...), says: "from the full mesh near vertex",
 		},
 		"levels measured too far": {
-			file: "bake/internal/lod/measure.go", at: "worst[i] = math.Sqrt(", statement: "limit *= 1.1", commands: lodBakes, says: "needlessly large",
+			file: "bake/internal/lod/measure.go", at: "worst[i] = math.Sqrt(", statement: "limit *= 1.1", commands: []string{lodBakes[0], "bake DEBRIS --lod 0.5 --mode rig"}, says: "needlessly large",
 		},
 		"levels without welding": {
 			file: "bake/internal/lod/lod.go", at: "faces := s.faces(", statement: "pointOf = newSets(len(pointOf)); firsts = pointOf; s = newSurface(mesh, m, pointOf, len(firsts))",

@@ -28,7 +28,7 @@ func (f *film) bodies(ctx context.Context, firsts []int32) (*bodies, error) {
 		v := int(first) - p.Offset
 		entry, _ := model.Influence(part, v, 0)
 		morphs := slices.ContainsFunc(p.Targets, func(t scene.Target) bool { return t.Positions != nil && vecAt(t.Positions, v) != vec{} })
-		if _, second := model.Influence(part, v, 1); second > 0 || morphs {
+		if _, second := model.Influence(part, v, 1); second > 0 || morphs || model.Scene.Cache != nil {
 			entry = -1
 		}
 		b.entries, b.local = append(b.entries, int32(entry)), append(b.local, vecAt(p.Positions, v))
