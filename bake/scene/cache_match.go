@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/vatbake/vatbake/bake/scene/internal/source"
 )
@@ -34,7 +35,7 @@ func (l *loader) followCache(ctx context.Context) {
 		l.Failf("‹cache›: %s, so it cannot move one model; bake the cache by itself", s.changes)
 		return
 	}
-	own := l.scene.Cache
+	own, earlier := l.scene.Cache, len(l.Warnings)
 	if l.scene.Parts == nil {
 		l.Failf("‹cache› needs a model with one mesh for all frames; name a file with the mesh at rest")
 		return
@@ -57,7 +58,9 @@ func (l *loader) followCache(ctx context.Context) {
 	}
 	c.shading.groups, c.shading.count = m.smoothGroups(c.sources)
 	c.shadeRest(l.scene)
-	l.Warnings = slices.DeleteFunc(l.Warnings, func(warning string) bool { return own != nil && slices.Contains(own.stream.Warnings, warning) })
+	l.Warnings = append(slices.DeleteFunc(l.Warnings[:earlier:earlier], func(warning string) bool {
+		return strings.Contains(warning, "‹cache›") // which asks for what is now done
+	}), l.Warnings[earlier:]...)
 	l.playCache(c)
 }
 

@@ -27,7 +27,7 @@ func (r *reader) unsupported(o *object) string {
 	case o.name == "Geometry" && o.kind != "Mesh" && o.kind != "Shape":
 		return "NURBS, patches and curves are left out; convert them to polygons when you export"
 	case o.kind == "VertexCacheDeformer":
-		return "vertex caches are not read, so the mesh bakes without that motion; export it as blend shapes"
+		return "vertex caches are not read, so the mesh bakes without that motion; name a PC2 or Alembic cache with ‹cache›, or export blend shapes"
 	case o.name == "Deformer" && o.kind != "Skin" && o.kind != "Cluster" && o.kind != "BlendShape" && o.kind != "BlendShapeChannel":
 		return "only skins and blend shapes deform a mesh, so this deformer is skipped; export its motion as one of those"
 	case o.name == "Model" && o.kind == "LodGroup":
