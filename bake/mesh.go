@@ -57,6 +57,9 @@ func (p *Plan) bake(ctx context.Context, device *gpu.Device, shapes Workgroups, 
 	if p.topology != nil {
 		return p.bakeTopology(ctx, device, clock)
 	}
+	if p.points != nil {
+		return p.bakePoints(ctx, device, clock)
+	}
 	poser, err := p.openPoser(device, shapes, clock)
 	if err != nil {
 		return nil, err

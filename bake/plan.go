@@ -19,6 +19,7 @@ import (
 	"github.com/vatbake/vatbake/bake/internal/edit"
 	"github.com/vatbake/vatbake/bake/internal/kernel"
 	"github.com/vatbake/vatbake/bake/internal/mesh"
+	"github.com/vatbake/vatbake/bake/internal/points"
 	"github.com/vatbake/vatbake/bake/internal/pose"
 	"github.com/vatbake/vatbake/bake/internal/rig"
 	"github.com/vatbake/vatbake/bake/scene"
@@ -69,6 +70,7 @@ type Plan struct {
 	order    mesh.Order
 	rig      *rig.Rig      // if the request asks for one, or allows it
 	topology *topologyPlan // if that is the kind
+	points   *points.Order // for a cache without faces
 	loadTime time.Duration
 	hooks    kernel.Hooks
 	damage   error // what Unchanged found wrong with the earlier bake
@@ -90,6 +92,9 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if s.Cache != nil && s.Cache.Flow == scene.Scattered {
+		return preparePoints(ctx, job, s, started)
 	}
 	if wantsTopology(job, s) {
 		p := &Plan{job: job, source: s}

@@ -192,13 +192,16 @@ func inspectManifest(file string, m *vat.Manifest) *inspection {
 }
 
 func printInspection(t *terminal, e *inspection) {
-	if all := e.Topology; all != nil {
+	switch all := e.Topology; {
+	case all != nil:
 		t.say("%s: a topology bake of up to %s a frame, with %s and %s in all", e.File, counted(all.MostTriangles, "triangle", "triangles"),
 			counted(all.Vertices, "vertex", "vertices"), counted(all.Triangles, "triangle", "triangles"))
-	} else if e.Source != nil {
+	case e.Source != nil && e.Kind == vat.KindParticles:
+		t.say("%s: up to %s at once", e.File, counted(e.Elements, "point", "points"))
+	case e.Source != nil:
 		t.say("%s: %s in %s, %s, %s", e.File, counted(e.Vertices, "vertex", "vertices"), counted(len(e.Parts), "part", "parts"),
 			counted(e.Source.Nodes, "node", "nodes"), counted(e.Source.Joints, "joint", "joints"))
-	} else {
+	default:
 		t.say("%s: a %s bake of %s", e.File, e.Kind, counted(e.Elements, "element", "elements"))
 	}
 	printMotion(t, e.Motion)

@@ -91,8 +91,12 @@ func printBudget(t *terminal, b *bake.Budget, jumps int) {
 	if b.Bytes > b.DefaultBytes {
 		change = fmt.Sprintf("%.3g times", float64(b.Bytes)/float64(b.DefaultBytes))
 	}
-	t.say("  chose --mode %s --position %s: within %s%s, in %s (%s the %s without a budget)",
-		b.Mode, b.Position, distance(b.ErrorMM), except, byteSize(b.Bytes), change, byteSize(b.DefaultBytes))
+	mode := "--mode " + string(b.Mode) + " "
+	if !schema.KindOf(b.Mode).FromModel { // points have no other
+		mode = ""
+	}
+	t.say("  chose %s--position %s: within %s%s, in %s (%s the %s without a budget)",
+		mode, b.Position, distance(b.ErrorMM), except, byteSize(b.Bytes), change, byteSize(b.DefaultBytes))
 	var rows []string
 	for _, clip := range b.Clips {
 		rows = append(rows, fmt.Sprintf("    %s\t%.4g fps\t%s\t%s", clip.Name, clip.FPS, counted(clip.Frames, "frame", "frames"), distance(clip.ErrorMM)))

@@ -51,7 +51,7 @@ var (
 // A name's place in one of these lists is its value in shaders.
 var (
 	shaderModes    = []string{"as_baked", "loop", "once"}
-	shaderRoles    = []string{"position", "normal", "tangent", "bone", "age", "rig", "table", "index"}
+	shaderRoles    = []string{"position", "normal", "tangent", "bone", "age", "rig", "table", "index", "size", "color"}
 	shaderBranches = []string{"none", "f16", "split16", "f32bytes", "oct8", "xy8", "ag8", schema.Plain}
 )
 
@@ -148,8 +148,15 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 		declare(l.integer, "index_rows_per_page", topology.IndexRowsPerPage)
 		declare(l.integer, "first_triangle", 2*m.Frames())
 	}
+	parts := slices.Concat([]string{"decoder"}, playback, []string{"tracks"})
+	if m.OfPoints() {
+		declare("bool", "has_size", m.Textures.Size != nil)
+		declare("bool", "has_color", m.Textures.Color != nil)
+		declare(l.float, "max_width", floats(m.MaxWidth))
+		parts = append(parts, "points")
+	}
 	text.WriteString("\n" + strings.TrimSpace(fetch) + "\n")
-	for _, part := range slices.Concat([]string{"decoder"}, playback, []string{"tracks"}) {
+	for _, part := range parts {
 		text.WriteString("\n" + source("decoder/"+part+"."+l.extension))
 	}
 	return text.String(), nil

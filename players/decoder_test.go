@@ -62,6 +62,9 @@ func expectDecodersAgree(t *testing.T, bake *vat.Bake) {
 			t.Errorf("%s: %v", h.name, err)
 		}
 	}
+	if bake.OfPoints() {
+		r.expectPointsAgree(t)
+	}
 	if bake.Rig != nil {
 		if err := r.compare(r.runPosed(t, r.posedDecoder(t)), unchanged); err != nil {
 			t.Errorf("wgsl, posed: %v", err)
@@ -89,8 +92,11 @@ func TestEveryEncoding(t *testing.T) {
 				build = bakePuppet
 			case vat.RoleIndex:
 				build, flags = bakeFluid, ""
-			case vat.RoleAge:
-				build, flags = bakeSparks, ""
+			case vat.RoleAge, vat.RoleColor:
+				build, flags = bakeFountain, ""
+				if row.Alpha {
+					build = bakeFadingFountain
+				}
 			}
 			if row.Spare != 0 {
 				flags += " --spare _AO"

@@ -18,7 +18,7 @@ import (
 func eachKind(t *testing.T, engine string, test func(*testing.T, *vat.Bake)) {
 	for flags, build := range map[string]func(*testing.T, ...string) *vat.Bake{
 		"--max-size 4": bakeStretched, "--normal none --position f32": bakeStretched, "--mode bone": bakeStretched,
-		"--position split16": bakeSparks,
+		"--position split16": bakeSparks, "--source-fps 10": bakeFountain,
 	} {
 		t.Run(flags, func(t *testing.T) { test(t, build(t, strings.Fields("--engine "+engine+" "+flags)...)) })
 	}
@@ -79,7 +79,7 @@ func customFunction(node unrealObject, number int) string {
 		kind := "float"
 		for pattern, other := range map[string]string{
 			`^(uv\d|fade)$`: "float2", `^(position|normal|tangent)$`: "float3", `^(track|previous)$`: "float4",
-			`^(position|normal|tangent|bone|age)\d+$`: "Texture2D",
+			`^(position|normal|tangent|bone|age|size|color)\d+$`: "Texture2D",
 		} {
 			if regexp.MustCompile(pattern).MatchString(input.Name) {
 				kind = other

@@ -138,9 +138,19 @@ func uvNumber(name string) (int, bool) {
 	return set, err == nil && set >= 0
 }
 
-// Warnings says what may keep the player of a laid-out bake from compiling. They
-// are not refusals, since the limit depends on the project's renderer.
-func Warnings(m *vat.Manifest) []string {
+// Warnings says what the player of a laid-out bake leaves out, or what may keep it from
+// compiling. They are not refusals, since the limit depends on the project's renderer.
+func Warnings(m *vat.Manifest) []string { return append(samplerWarnings(m), pointWarnings(m)...) }
+
+// pointWarnings covers the editors, whose templates draw points as they do a simulation.
+func pointWarnings(m *vat.Manifest) []string {
+	if !m.OfPoints() || engines[m.Options.Engine].cards == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the %s player draws all points in one size and colour, and fades them with age; to change that, call vatPlayPoint in its shader, or use ‹engine› three, babylon or webgpu", m.Options.Engine)}
+}
+
+func samplerWarnings(m *vat.Manifest) []string {
 	limit, pages := engines[m.Options.Engine].samplers, len(view{Manifest: m}.Pages())
 	bound := pages + limit.own
 	if schema.KindOf(m.Kind).FromModel {

@@ -56,7 +56,11 @@ func (p webPlayer) files(m *vat.Manifest, name string) ([]File, error) {
 			parts = append([]string{"decoder/posed"}, parts...)
 		}
 	}
-	for _, part := range append(parts, "web/shaders/"+webStages[m.Kind][extension]) {
+	stage := webStages[m.Kind][extension]
+	if m.OfPoints() {
+		stage = "points"
+	}
+	for _, part := range append(parts, "web/shaders/"+stage) {
 		shader += "\n" + source(part+"."+extension)
 	}
 	modules, err := p.modules()

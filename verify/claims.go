@@ -72,6 +72,9 @@ func Describes(ctx context.Context, bake *vat.Bake, source *scene.Scene) error {
 	if err := checkFiles(ctx, bake); err != nil {
 		return err
 	}
+	if bake.OfPoints() {
+		return describesPoints(ctx, bake, source)
+	}
 	if bake.Rig != nil {
 		return describesRig(ctx, bake, source)
 	}

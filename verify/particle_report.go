@@ -40,12 +40,15 @@ const (
 	compareStep
 	compareLife
 	compareSeam
+	compareSlot
 	comparePosition
 	compareAge
 	compareJump
 	compareBounds
 	compareCone
 	compareTravel
+	compareSize
+	compareColor
 	comparisonCount
 )
 
@@ -56,12 +59,15 @@ var comparisons = [comparisonCount]struct{ name, unit, subject string }{
 	compareStep:     {"step", "mm", "the position after a step"},
 	compareLife:     {"life", "", "the age in steps and the jump flag after a step"},
 	compareSeam:     {"seam", "", "the last frame, which must repeat the first,"},
+	compareSlot:     {"slot", "", "what the slot says of its point, as whether it is empty and whether it jumped,"},
 	comparePosition: {"position", "mm", "the stored position"},
 	compareAge:      {"age", "s", "the stored age"},
 	compareJump:     {"jump", "", "the stored jump flag"},
 	compareBounds:   {"bounds", "mm", "the clip's bounding box"},
 	compareCone:     {"cone", "mm", "the position, which must be in the cone,"},
 	compareTravel:   {"travel", "mm", "the distance from the previous frame or the place of birth"},
+	compareSize:     {"size", "mm", "the stored width"},
+	compareColor:    {"color", "of white", "the stored colour"},
 }
 
 // particleTallies is the findings of one goroutine.

@@ -22,6 +22,9 @@ type storedFlow struct {
 }
 
 func storedParticles(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Report, error) {
+	if bake.OfPoints() {
+		return storedPoints(ctx, bake, options)
+	}
 	if err := checkParticleManifest(&bake.Manifest, requestOf(&bake.Manifest)); err != nil {
 		return nil, err
 	}

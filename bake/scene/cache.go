@@ -35,6 +35,7 @@ type Cache struct {
 	mu     sync.Mutex
 	recent []*keptFrame // the latest last
 	err    error
+	cloud  *Cloud
 }
 
 // FrameSlack returns how far a time may be from that of a cache's frame, and still be it.

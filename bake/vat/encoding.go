@@ -26,6 +26,8 @@ const (
 	XY8      Encoding = "xy8"
 	AG8      Encoding = "ag8"
 	RGBA8    Encoding = "rgba8"
+	SRGB8    Encoding = "srgb8"
+	SRGBA8   Encoding = "srgba8"
 	// None asks for no normal texture. It appears only in Options.
 	None Encoding = "none"
 )

@@ -17,6 +17,7 @@ type Frame struct {
 	textures *Textures
 	// value is the position or bone texture; a bake never has both.
 	value, normal, tangent, age texfile.Rows
+	size, color                 texfile.Rows
 	spare                       int // the normal texture's free channel
 }
 
@@ -34,6 +35,10 @@ func NewFrame(m *Manifest, rows []texfile.Rows) *Frame {
 			frame.tangent = rows[i]
 		case RoleAge:
 			frame.age = rows[i]
+		case RoleSize:
+			frame.size = rows[i]
+		case RoleColor:
+			frame.color = rows[i]
 		}
 	}
 	return frame
@@ -165,7 +170,7 @@ func (f *Frame) Texels(role Role) *texfile.Rows {
 // Clone returns a copy that stays valid after the frame's reader moves on.
 func (f *Frame) Clone() *Frame {
 	clone := *f
-	for _, rows := range []*texfile.Rows{&clone.value, &clone.normal, &clone.tangent, &clone.age} {
+	for _, rows := range []*texfile.Rows{&clone.value, &clone.normal, &clone.tangent, &clone.age, &clone.size, &clone.color} {
 		if rows.Count > 0 {
 			rows.Data = slices.Clone(rows.Data[:(rows.Count-1)*rows.Stride+rows.Bytes()])
 		}

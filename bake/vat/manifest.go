@@ -69,6 +69,8 @@ type Manifest struct {
 	Game
 	// MaxAge is the age in seconds that a full R in the age texture stands for.
 	MaxAge float64 `json:"maxAge,omitempty"`
+	// MaxWidth is the width that a full value in the size texture stands for.
+	MaxWidth float64 `json:"maxWidth,omitempty"`
 	// Player lists the files written for Options.Engine. They are the user's to
 	// edit: PlayerChecksums only tells the next bake which ones to keep.
 	Player          []string          `json:"player,omitempty"`
@@ -108,6 +110,8 @@ type Textures struct {
 	Rig      *Texture `json:"rig,omitempty"`
 	Table    *Texture `json:"table,omitempty"`
 	Index    *Texture `json:"index,omitempty"`
+	Size     *Texture `json:"size,omitempty"`
+	Color    *Texture `json:"color,omitempty"`
 }
 
 // Role says what a texture holds. It is the texture's key in the manifest.
@@ -123,9 +127,11 @@ const (
 	RoleRig      Role = "rig"
 	RoleTable    Role = "table"
 	RoleIndex    Role = "index"
+	RoleSize     Role = "size"
+	RoleColor    Role = "color"
 )
 
-var roles = []Role{RolePosition, RoleNormal, RoleTangent, RoleBone, RoleAge, RoleRig, RoleTable, RoleIndex}
+var roles = []Role{RolePosition, RoleNormal, RoleTangent, RoleBone, RoleAge, RoleRig, RoleTable, RoleIndex, RoleSize, RoleColor}
 
 // Roles returns the roles that have a texture, in a fixed order.
 func (t *Textures) Roles() []Role {
@@ -140,7 +146,7 @@ func (t *Textures) FrameRoles() []Role {
 // Get returns the texture with the given role, or nil.
 func (t *Textures) Get(role Role) *Texture {
 	if i := slices.Index(roles, role); i >= 0 {
-		return [...]*Texture{t.Position, t.Normal, t.Tangent, t.Bone, t.Age, t.Rig, t.Table, t.Index}[i]
+		return [...]*Texture{t.Position, t.Normal, t.Tangent, t.Bone, t.Age, t.Rig, t.Table, t.Index, t.Size, t.Color}[i]
 	}
 	return nil
 }
@@ -166,6 +172,9 @@ func (m *Manifest) Requirements() (requires []string, version int) {
 	if m.Kind == KindRig || m.Kind == KindTopology {
 		requires = append(requires, string(m.Kind))
 	}
+	if m.OfPoints() {
+		requires = append(requires, "points")
+	}
 	if m.Options.Compact() {
 		requires = append(requires, "compact")
 	}
@@ -176,7 +185,7 @@ func (m *Manifest) Requirements() (requires []string, version int) {
 }
 
 // knownRequirements are all that Requirements can return.
-var knownRequirements = []string{"rig", "topology", "compact"}
+var knownRequirements = []string{"rig", "topology", "points", "compact"}
 
 // Frames returns the number of frames in all clips.
 func (m *Manifest) Frames() int {

@@ -17,8 +17,9 @@ type Frame struct {
 	Colors             []uint8   // 3 each
 	Faces              [][]int
 	// Only PLY holds these.
-	IDs   []uint32
-	Sizes []float32
+	IDs    []uint32
+	Sizes  []float32
+	Alphas []uint8
 }
 
 // Grid is a sheet of quads in the XY plane, a unit apart, with each point at the Z that height gives.
@@ -97,6 +98,7 @@ func (f Frame) PLY(order binary.ByteOrder) []byte {
 	declare(f.Normals != nil, "float", "nx", "ny", "nz")
 	declare(f.UVs != nil, "float", "s", "t")
 	declare(f.Colors != nil, "uchar", "red", "green", "blue")
+	declare(f.Alphas != nil, "uchar", "alpha")
 	declare(f.IDs != nil, "uint", "id")
 	declare(f.Sizes != nil, "float", "width")
 	data = fmt.Appendf(data, "element face %d\nproperty list uchar int vertex_indices\nend_header\n", len(f.Faces))
@@ -107,7 +109,8 @@ func (f Frame) PLY(order binary.ByteOrder) []byte {
 	}
 	for i := range len(f.Positions) / 3 {
 		data = put(put(put(data, order, part(f.Positions, 3, i)...), order, part(f.Normals, 3, i)...), order, part(f.UVs, 2, i)...)
-		data = put(put(put(data, order, part(f.Colors, 3, i)...), order, part(f.IDs, 1, i)...), order, part(f.Sizes, 1, i)...)
+		data = put(put(data, order, part(f.Colors, 3, i)...), order, part(f.Alphas, 1, i)...)
+		data = put(put(data, order, part(f.IDs, 1, i)...), order, part(f.Sizes, 1, i)...)
 		endRecord()
 	}
 	for _, face := range f.Faces {

@@ -111,6 +111,9 @@ func (s *Stage) isInput(info fs.FileInfo) bool {
 	return s.sources.has(info) || s.folder.inputs().has(info)
 }
 
+// Dir returns the folder that holds the files until Commit or Abort.
+func (s *Stage) Dir() string { return s.scratch.dir }
+
 // Create opens a new file that Commit will give this name. The caller closes it.
 func (s *Stage) Create(name string) (*os.File, error) {
 	if name == s.manifestName {

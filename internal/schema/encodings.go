@@ -47,6 +47,7 @@ var (
 	position, direction, bone, age = []string{"position"}, []string{"normal", "tangent"}, []string{"bone"}, []string{"age"}
 	rig, table                     = []string{"rig"}, []string{"table"}
 	index                          = []string{"index"}
+	size, color                    = []string{"size"}, []string{"color"}
 	exr, png                       = []string{"exr", "ktx2"}, []string{"png", "ktx2"}
 )
 
@@ -66,7 +67,9 @@ var Encodings = []Encoding{
 	{direction, "ag8", texfile.Uint8, 1, true, 0, png, 0, "ag8"},
 	{bone, "f32", texfile.Float, 3, true, 0, exr, Exact, Plain},
 	{bone, "f16", texfile.Half, 3, true, 0, exr, HalfBones, "f16"},
-	{age, "rgba8", texfile.Uint8, 1, false, 0, png, 0, Plain},
+	{slices.Concat(age, size), "rgba8", texfile.Uint8, 1, false, 0, png, 0, Plain},
+	{color, "srgb8", texfile.Uint8, 1, false, 0, png, 0, Plain},
+	{color, "srgba8", texfile.Uint8, 1, true, 0, png, 0, Plain},
 	// Importers alter a PNG's alpha, which here holds data.
 	{rig, "unorm16", texfile.Uint16, 2, true, 0, []string{"ktx2", "png"}, Unorm16, Plain},
 	{rig, "f32", texfile.Float, 2, true, 0, exr, Float, Plain},

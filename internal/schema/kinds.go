@@ -24,7 +24,7 @@ var kinds = map[string]Kind{
 	"bone":      {Required: bone, FromModel: true, Skinned: true},
 	"rig":       {Required: slices.Concat(rig, table), FromModel: true},
 	"topology":  {Required: slices.Concat(position, index), Optional: []string{"normal"}, FromModel: true},
-	"particles": {Required: slices.Concat(position, age)},
+	"particles": {Required: slices.Concat(position, age), Optional: slices.Concat(size, color)},
 }
 
 // KindOf returns a kind's row. That of an unknown one requires nothing.

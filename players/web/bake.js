@@ -23,6 +23,7 @@ import { unpackVatz } from './vatz.js';
  * @property {{nodes: number[], firstMorph: number, morphTexels: number, table: Record<string, number>}} [rig]
  * @property {{mostTriangles: number, indexWidth: number, indexRowsPerPage: number}} [topology]
  * @property {number} [maxAge]
+ * @property {number} [maxWidth]
  * @property {string[]} [player]
  * @property {{meshPrimitive: number}[]} [parts]
  * @property {string} [tracks]
@@ -42,7 +43,7 @@ import { unpackVatz } from './vatz.js';
  */
 
 const VERSIONS = [1, 2];
-const REQUIREMENTS = ['rig', 'topology', 'compact'];
+const REQUIREMENTS = ['rig', 'topology', 'points', 'compact'];
 const KTX2_MAGIC = 0x58544bab, VATZ_MAGIC = 0x5a544156;
 /** @type {Record<number, Pages['type']>} By Vulkan's number for the format. */
 export const TEXEL_TYPES = { 37: 'byte', 91: 'short', 97: 'half', 109: 'float' };

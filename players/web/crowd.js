@@ -34,7 +34,7 @@ const own = new Float64Array(16), placed = new Float64Array(16);
 export class Crowd {
   /** Seconds played. It may be set. */
   clock = 0;
-  /** The width of a particle, in the bake's units. */
+  /** The width of a particle in the bake's units, or of the widest if they have sizes. */
   particleSize;
   /** How many pixels a level of detail may stray from the full mesh. */
   maxPixelError = 1;
@@ -64,7 +64,7 @@ export class Crowd {
     this.manifest = manifest;
     /** The box that holds every frame of every clip, in glTF's space. @readonly @type {Box} */
     this.bounds = manifest.clips.map((clip) => clip.bounds).reduce((a, b) => union(a, b));
-    this.particleSize = Math.hypot(...this.bounds.max.map((high, axis) => high - this.bounds.min[axis])) / 300;
+    this.particleSize = manifest.maxWidth ?? Math.hypot(...this.bounds.max.map((high, axis) => high - this.bounds.min[axis])) / 300;
     this.#model = new Model(bake, mesh);
     this.#rootMotion = manifest.clips[0].rootMotion ? bake.tracks : null;
     /** @protected */

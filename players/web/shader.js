@@ -3,6 +3,8 @@ import glslDecoder from '../decoder/decoder.glsl';
 import wgslDecoder from '../decoder/decoder.wgsl';
 import glslFrames from '../decoder/frames.glsl';
 import wgslFrames from '../decoder/frames.wgsl';
+import glslPoints from '../decoder/points.glsl';
+import wgslPoints from '../decoder/points.wgsl';
 import wgslPosed from '../decoder/posed.wgsl';
 import glslRig from '../decoder/rig.glsl';
 import wgslRig from '../decoder/rig.wgsl';
@@ -19,6 +21,8 @@ import wgslMesh from './shaders/mesh.wgsl';
 import glslParticles from './shaders/particles.glsl';
 import wgslParticles from './shaders/particles.wgsl';
 import wgslPlay from './shaders/play.wgsl';
+import glslPointStage from './shaders/points.glsl';
+import wgslPointStage from './shaders/points.wgsl';
 import glslVertex from './shaders/vertex.glsl';
 
 /**
@@ -32,6 +36,7 @@ import glslVertex from './shaders/vertex.glsl';
  * @property {(name: string) => string} load
  * @property {(playback: string, stage: string) => string[]} code What follows vatFetch.
  * @property {Record<string, [playback: string, stage: string]>} kinds What `code` takes for each kind of bake.
+ * @property {string[]} points What takes the place of `code` for a bake of points.
  */
 
 /** @type {Language} */
@@ -47,6 +52,7 @@ export const GLSL = {
     vertex: [glslFrames, glslVertex], bone: [glslFrames, glslBone], rig: [glslRig, glslVertex], topology: [glslTopology, glslVertex],
     particles: [glslFrames, glslParticles],
   },
+  points: [glslDecoder, glslTexels, glslFrames, glslTracks, glslPoints, glslInstance, glslPointStage],
 };
 
 /** @type {Language} */
@@ -62,17 +68,18 @@ export const WGSL = {
     vertex: [wgslFrames, wgslMesh], bone: [wgslFrames, wgslMesh], rig: [wgslRig, wgslMesh], topology: [wgslTopology, wgslMesh],
     particles: [wgslFrames, wgslParticles],
   },
+  points: [wgslDecoder, wgslTexels, wgslFrames, wgslTracks, wgslPoints, wgslInstance, wgslPlay, wgslPointStage],
 };
 
 // A name's place in one of these lists is its value in shaders.
 const MODES = ['as_baked', 'loop', 'once'];
-const ROLES = ['position', 'normal', 'tangent', 'bone', 'age', 'rig', 'table', 'index'];
+const ROLES = ['position', 'normal', 'tangent', 'bone', 'age', 'rig', 'table', 'index', 'size', 'color'];
 const BRANCHES = ['none', 'f16', 'split16', 'f32bytes', 'oct8', 'xy8', 'ag8', 'plain'];
 /** @type {Record<string, [branch: string, type: Pages['type']]>} */
 const ENCODINGS = {
   f16: ['f16', 'half'], f32: ['plain', 'float'], unorm16: ['plain', 'short'], unorm8: ['plain', 'byte'],
   split16: ['split16', 'byte'], f32bytes: ['f32bytes', 'byte'], xyz8: ['plain', 'byte'], oct8: ['oct8', 'byte'],
-  xy8: ['xy8', 'byte'], ag8: ['ag8', 'byte'], rgba8: ['plain', 'byte'],
+  xy8: ['xy8', 'byte'], ag8: ['ag8', 'byte'], rgba8: ['plain', 'byte'], srgb8: ['plain', 'byte'], srgba8: ['plain', 'byte'],
 };
 
 // A manifest's values become shader text only through known(), integer() and float().
@@ -89,6 +96,9 @@ const integer = (field, value, least = 1) =>
 const float = (field, value) =>
   typeof value === 'number' && Number.isFinite(Math.fround(value)) ? Math.fround(value).toExponential() : refuse(field, value);
 const constantName = (/** @type {string} */ name) => `VAT_${name.toUpperCase()}`;
+
+/** Whether a particle bake holds a cache's points. @param {Manifest} manifest */
+export const isPoints = ({ requires }) => !!requires?.includes('points');
 
 /** Lists a bake's textures, in the order of their bindings. @param {Manifest} manifest */
 export function listTextures({ textures }) {
@@ -119,7 +129,7 @@ function topologyConstants({ topology, clips }) {
 }
 
 /** Returns the constants, vatFetch, the decoder and what calls it. @param {Manifest} manifest @param {Language} language */
-export function buildShader(manifest, { words, constant, clips: clipTable, array, load, code, kinds }) {
+export function buildShader(manifest, { words, constant, clips: clipTable, array, load, code, kinds, points }) {
   const { kind, layout, clips, maxAge = 0, textures: { position, normal, bone, age } } = manifest;
   // A rig's ranges are in its table.
   const { relative, bias, scale } = kind === 'rig' ? { bias: [0, 0, 0], scale: [1, 1, 1] } : position ?? bone ?? {};
@@ -145,12 +155,16 @@ export function buildShader(manifest, { words, constant, clips: clipTable, array
     ...Object.entries(kind === 'rig' ? rigConstants(manifest) : {})
       .flatMap(([name, value]) => declare(typeof value === 'boolean' ? 'bool' : words.int, { [name]: value })),
     ...declare(words.int, kind === 'topology' ? topologyConstants(manifest) : {}),
+    ...isPoints(manifest) ? [
+      ...declare('bool', { has_size: !!manifest.textures.size, has_color: !!manifest.textures.color }),
+      ...declare(words.float, { max_width: float('maxWidth', manifest.maxWidth ?? 0) }),
+    ] : [],
     // WebGL 2 and core WebGPU have 16-bit integers only unnormalised.
     ...textures.map(({ sampler, type }, binding) => array(sampler, type === 'short', binding)),
     `${words.fetch} {`,
     ...textures.map(({ role, sampler, type }) =>
       `if (role == ${constantName(role)}) {\nreturn ${type === 'short' ? `${words.vec4}(${load(sampler)}) / 65535.0` : load(sampler)};\n}`),
     `return ${words.vec4}(0.0);\n}`,
-    ...code(...known('kind', kinds, kind)),
+    ...isPoints(manifest) ? points : code(...known('kind', kinds, kind)),
   ].join('\n');
 }

@@ -1,6 +1,6 @@
 // What three.js and Babylon.js share.
 import { lookupSets, readBake } from './bake.js';
-import { GLSL } from './shader.js';
+import { GLSL, isPoints } from './shader.js';
 
 /**
  * @import { Manifest } from './bake.js'
@@ -65,8 +65,23 @@ export function makeCards(particles) {
   return { corners, indices };
 }
 
-/** Declares vatSprite, a round dot that fades with age, for a fragment shader. */
-export const SPRITE = `
+/**
+ * Declares vatSprite, a round dot, for a fragment shader.
+ * @param {Manifest} manifest @param {boolean} linear Whether the engine encodes the result as sRGB.
+ */
+export const spriteOf = (manifest, linear) => !isPoints(manifest) ? SPRITE : `
+uniform vec3 vatColor;
+varying vec2 vatCorner;
+varying vec4 vatPointColor;
+vec4 vatSprite() {
+  vec3 light = vatPointColor.rgb;
+  vec3 color = ${linear ? 'light' : 'mix(12.92 * light, 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, light))'};
+  return vec4(vatColor * color, vatPointColor.a * max(1.0 - length(vatCorner), 0.0));
+}
+`;
+
+/** A simulation's fades with age. */
+const SPRITE = `
 uniform vec3 vatColor;
 varying vec2 vatCorner;
 varying float vatAge;

@@ -78,7 +78,7 @@ func (b *Bake) Checker(ctx context.Context, _ *vat.Manifest) (run.Checker, error
 
 // WriteMesh implements run.Mode.
 func (b *Bake) WriteMesh(w io.Writer, m *vat.Manifest) ([]vat.Part, []string, error) {
-	return nil, nil, writeCards(w, m)
+	return nil, nil, WriteCards(w, m)
 }
 
 // CheckRun implements run.Checker.
@@ -172,10 +172,15 @@ func Draft(name string, request vat.Options) (*vat.Manifest, error) {
 		Textures: vat.Textures{Position: &vat.Texture{Encoding: o.Position, Relative: new(false)}, Age: &vat.Texture{Encoding: vat.RGBA8}},
 		MaxAge:   p.MaxAgeSteps() / (fps * float64(p.Substeps)),
 	}
-	if p.Count <= schema.MostCards {
+	NameCards(&m, name)
+	return draft.New(name, o, m)
+}
+
+// NameCards gives a draft its mesh, unless it has too many particles for one.
+func NameCards(m *vat.Manifest, name string) {
+	if m.Elements <= schema.MostCards {
 		m.Mesh, m.Lookup = name+vat.MeshSuffix, cardLookup
 	}
-	return draft.New(name, o, m)
 }
 
 // Warnings covers what a draft shows.
@@ -183,6 +188,9 @@ func Warnings(m *vat.Manifest) []string {
 	o, warnings := m.Options.ParticleOptions, draft.Warnings(m)
 	if m.Mesh == "" {
 		warnings = append(warnings, fmt.Sprintf("no mesh of cards is written for more than %d particles: draw them as instances", schema.MostCards))
+	}
+	if m.OfPoints() {
+		return warnings
 	}
 	if o.Shape == vat.ShapeCone && o.GridRadius() > o.InletRadius {
 		warnings = append(warnings, fmt.Sprintf("the grid reaches %.3g from the axis and the inlet only %.3g, so the first step puts its outer particles on the wall: lower ‹spacing›, or use ‹shape› none",
@@ -203,9 +211,9 @@ const (
 	cardLookup   = "TEXCOORD_1"
 )
 
-// writeCards writes a mesh with a square for each particle. All lie round the
+// WriteCards writes a mesh with a square for each particle. All lie round the
 // origin and face +Z; a player moves and turns them.
-func writeCards(w io.Writer, m *vat.Manifest) error {
+func WriteCards(w io.Writer, m *vat.Manifest) error {
 	side := float32(max(cardShare*m.Clips[0].Bounds.Diagonal(), smallestCard))
 	var positions [][3]float32
 	var corners, lookups [][2]float32

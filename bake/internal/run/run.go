@@ -7,7 +7,6 @@ import (
 	"context"
 	"hash/crc32"
 	"io"
-	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
@@ -173,7 +172,7 @@ func (j *Job) write(ctx context.Context, m *vat.Manifest, out *output) (*Result,
 		result.Check = checker.Report()
 	} else if checksFiles {
 		defer j.Clock.Overlapped("check")()
-		result.Check, err = files.CheckFiles(ctx, &vat.Bake{Manifest: *result.Manifest, Dir: filepath.Dir(meshPath), Name: j.Name}, j.Request, j.Progress)
+		result.Check, err = files.CheckFiles(ctx, &vat.Bake{Manifest: *result.Manifest, Dir: out.stage.Dir(), Name: j.Name}, j.Request, j.Progress)
 	}
 	return result, err
 }

@@ -103,3 +103,11 @@ func SRGB(light float64) float64 {
 	}
 	return max(12.92*light, 0)
 }
+
+// Linear is the inverse of SRGB.
+func Linear(encoded float64) float64 {
+	if encoded <= 0.04045 {
+		return encoded / 12.92
+	}
+	return math.Pow((encoded+0.055)/1.055, 2.4)
+}

@@ -18,6 +18,7 @@ type piece struct {
 	uvs     []float32 // 2 a vertex, from the bottom left as OBJ and PLY have them
 	colors  []float32 // 4 a vertex: sRGB and alpha, from 0 to 1
 	ages    []float32 // 1 a vertex, in seconds
+	widths  []float32 // 1 a vertex
 
 	mode    scene.Mode
 	indices []uint32
@@ -27,7 +28,7 @@ type piece struct {
 func (p *piece) vertices() int { return len(p.positions) / 3 }
 
 func (p *piece) arrays() []*[]float32 {
-	return []*[]float32{&p.positions, &p.normals, &p.uvs, &p.colors, &p.ages}
+	return []*[]float32{&p.positions, &p.normals, &p.uvs, &p.colors, &p.ages, &p.widths}
 }
 
 func (p *piece) isFinite() bool {

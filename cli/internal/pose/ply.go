@@ -23,6 +23,7 @@ var plyAttributes = []plyColumns{
 	{"float", []string{"s", "t"}, func(p *piece) []float32 { return p.uvs }, make([]float32, 2)},
 	{"uchar", []string{"red", "green", "blue", "alpha"}, func(p *piece) []float32 { return p.colors }, white},
 	{"float", []string{"age"}, func(p *piece) []float32 { return p.ages }, make([]float32, 1)},
+	{"float", []string{"width"}, func(p *piece) []float32 { return p.widths }, make([]float32, 1)},
 }
 
 // plyShapes are the elements that follow the vertices. A point is a vertex alone.

@@ -16,8 +16,8 @@ import (
 const liveParticle = `
 struct Live { position: vec3<f32>, life: u32 }
 @group(0) @binding(0) var<storage, read> state: array<Live>;
-fn particle(number: u32) -> vec4<f32> {
-	return vec4<f32>(state[number].position, min(f32(state[number].life & 0x7fffffffu) / %.1f, 1.0));
+fn particle(number: u32) -> Spark {
+	return Spark(state[number].position, min(f32(state[number].life & 0x7fffffffu) / %.1f, 1.0), vec3<f32>(1.0), 1.0);
 }
 `
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vatbake/vatbake/cli/internal/playback"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/schema"
 )
@@ -146,10 +147,4 @@ func (o Options) withDefaults(kind schema.Kind) Options {
 // SRGB returns the colour that three sRGB bytes stand for.
 func SRGB(r, g, b uint8) Color { return Color{linear(r), linear(g), linear(b)} }
 
-func linear(encoded uint8) float64 {
-	v := float64(encoded) / math.MaxUint8
-	if v <= 0.04045 {
-		return v / 12.92
-	}
-	return math.Pow((v+0.055)/1.055, 2.4)
-}
+func linear(encoded uint8) float64 { return playback.Linear(float64(encoded) / math.MaxUint8) }

@@ -46,6 +46,9 @@ func Prepare(ctx context.Context, dirOrManifest string, options Options) (*Previ
 	if err := cmp.Or(options.validateFor(kind), playback.CheckLOD(&bake.Manifest, options.LOD)); err != nil {
 		return nil, err
 	}
+	if bake.Textures.Color != nil {
+		options.Color = cmp.Or(options.Color, &Color{2, 2, 2}) // as bright as the usual one, and no tint
+	}
 	p := &Preview{bake: bake, options: options.withDefaults(kind), alsoRead: []string{options.Sprite}}
 	if p.board, err = newStoryboard(&bake.Manifest, &p.options); err != nil {
 		return nil, err
@@ -104,7 +107,7 @@ func (p *Preview) loadMesh(ctx context.Context) (err error) {
 
 func (p *Preview) loadParticles(context.Context) (err error) {
 	if p.options.ParticleSize == 0 {
-		p.options.ParticleSize = defaultParticleSize(p.bake.Elements, p.bake.Clips[p.board.clips[0]].Bounds)
+		p.options.ParticleSize = cmp.Or(p.bake.MaxWidth, defaultParticleSize(p.bake.Elements, p.bake.Clips[p.board.clips[0]].Bounds))
 	}
 	p.sprite, err = loadSprite(p.options.Sprite, p.options.textureSide())
 	return err

@@ -54,10 +54,14 @@ func newRenderer(ctx context.Context, p *Preview, s *studio) (r *renderer, err e
 		return nil, err
 	}
 	decoder += shaders("play")
+	particle := "particle"
+	if m.OfPoints() {
+		particle = "point"
+	}
 	if p.mesh != nil {
 		r.passes = p.meshPasses(s, decoder)
 	} else {
-		r.passes = spritePasses(s, decoder+shaders("particle"), m.Elements, p.sprite, o)
+		r.passes = spritePasses(s, decoder+shaders(particle), m.Elements, p.sprite, o)
 	}
 	return r, s.arena.Err()
 }

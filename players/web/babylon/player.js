@@ -21,7 +21,7 @@ import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
 import { lookupSets } from '../bake.js';
 import { Crowd } from '../crowd.js';
 import { readMesh } from '../mesh.js';
-import { BatchArrays, SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
+import { BatchArrays, lookupAttributes, makeCards, readForWebGL, spriteOf } from '../webgl.js';
 export { Mode } from '../track.js';
 
 /**
@@ -241,6 +241,7 @@ export class VatPlayer extends Crowd {
 
   /** @param {Scene} scene */
   #addParticles(scene) {
+    if (this.manifest.textures.color) this.particleColor.set(1, 1, 1);
     const { corners, indices } = makeCards(this.manifest.elements);
     const mesh = new Mesh('particles', scene, this.#gltfSpace);
     mesh.setVerticesData(VertexBuffer.PositionKind, corners);
@@ -255,7 +256,7 @@ export class VatPlayer extends Crowd {
           #include<instancesVertex>
           gl_Position = projection * vatCard(position, view * finalWorld);
         }`,
-      fragmentSource: `${SPRITE}
+      fragmentSource: `${spriteOf(this.manifest, false)}
         void main() {
           gl_FragColor = vatSprite();
         }`,

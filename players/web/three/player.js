@@ -3,7 +3,7 @@ import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { Crowd } from '../crowd.js';
 import { readMesh } from '../mesh.js';
-import { BatchArrays, SPRITE, lookupAttributes, makeCards, readForWebGL } from '../webgl.js';
+import { BatchArrays, lookupAttributes, makeCards, readForWebGL, spriteOf } from '../webgl.js';
 export { Mode } from '../track.js';
 
 /**
@@ -208,6 +208,7 @@ export class VatPlayer extends Crowd {
   }
 
   #addParticles() {
+    if (this.manifest.textures.color) this.particleColor.set(0xffffff);
     const { corners, indices } = makeCards(this.manifest.elements);
     const geometry = new THREE.BufferGeometry()
       .setAttribute('position', new THREE.BufferAttribute(corners, 3)).setIndex(new THREE.BufferAttribute(indices, 1));
@@ -222,7 +223,7 @@ export class VatPlayer extends Crowd {
           #include <logdepthbuf_vertex>
         }`,
       fragmentShader: `#include <logdepthbuf_pars_fragment>
-        ${SPRITE}
+        ${spriteOf(this.manifest, true)}
         void main() {
           #include <logdepthbuf_fragment>
           gl_FragColor = vatSprite();

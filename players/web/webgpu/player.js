@@ -235,6 +235,7 @@ export class VatPlayer extends Crowd {
   }
 
   #createParticlePipeline() {
+    if (this.manifest.textures.color) this.particleColor = [1, 1, 1];
     /** @type {GPUBlendComponent} */
     const add = { srcFactor: 'one', dstFactor: 'one' };
     return this.#device.createRenderPipelineAsync(

@@ -18,6 +18,14 @@ struct Sprite {
 // A sprite narrower than this many pixels would flicker as it crossed them.
 const NARROWEST: f32 = 2.0;
 
+// What the function particle gives. Its width and light are shares of the sprite's.
+struct Spark {
+	position: vec3<f32>,
+	age: f32,
+	light: vec3<f32>,
+	width: f32,
+}
+
 struct Glint {
 	@builtin(position) clip: vec4<f32>,
 	@location(0) uv: vec2<f32>,
@@ -34,14 +42,14 @@ fn aged(color: vec3<f32>, age: f32) -> vec3<f32> {
 @vertex
 fn card(@location(0) n: u32, @builtin(instance_index) number: u32) -> Glint {
 	let state = particle(number);
-	let center = view.camera * vec4<f32>(toStage(state.xyz), 1.0);
-	let width = sprite.size * view.shrink * view.focal / center.w;
+	let center = view.camera * vec4<f32>(toStage(state.position), 1.0);
+	let width = state.width * sprite.size * view.shrink * view.focal / center.w;
 	let drawn = max(width, NARROWEST);
 	let corner = stripCorner(n);
 	let offset = corner * vec2<f32>(0.5, 0.5 * sprite.tallness) * drawn * view.pixel * center.w;
 	// A widened sprite is dimmed, to give the same light.
 	let share = width / drawn;
-	return Glint(center + vec4<f32>(offset, 0.0, 0.0), corner * vec2<f32>(0.5, -0.5) + 0.5, aged(sprite.color, state.w) * share * share);
+	return Glint(center + vec4<f32>(offset, 0.0, 0.0), corner * vec2<f32>(0.5, -0.5) + 0.5, aged(sprite.color, state.age) * state.light * share * share);
 }
 
 @fragment
