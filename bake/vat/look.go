@@ -2,12 +2,15 @@ package vat
 
 import (
 	"cmp"
+	"encoding/hex"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/vatbake/vatbake/fault"
+	"github.com/vatbake/vatbake/internal/sprites"
 )
 
 // Look says how an effect's particles are drawn: the [look] table of its file,
@@ -21,7 +24,7 @@ type Look struct {
 	Vary float64 `json:"vary" toml:"vary"`
 	// Color is sRGB, as "#rrggbb". Brightness multiplies its linear light.
 	Color      Keys[string]  `json:"color" toml:"color"`
-	Brightness float64       `json:"brightness" toml:"brightness"`
+	Brightness Keys[float64] `json:"brightness" toml:"brightness"`
 	Opacity    Keys[float64] `json:"opacity" toml:"opacity"`
 	// Spin is the most degrees that a particle turns in its life, either way.
 	Spin float64 `json:"spin" toml:"spin"`
@@ -61,19 +64,27 @@ func (k *Keys[T]) UnmarshalTOML(value any) error {
 // DefaultLook returns the look of an effect without a [look] table.
 func DefaultLook() Look {
 	return Look{
-		Blend: "add", Size: Keys[float64]{0.05}, Color: Keys[string]{"#ffffff"}, Brightness: 1,
-		Opacity: Keys[float64]{1}, Sprite: lookShapes[0], Flipbook: [2]int{1, 1},
+		Blend: "add", Size: Keys[float64]{0.05}, Color: Keys[string]{"#ffffff"}, Brightness: Keys[float64]{1},
+		Opacity: Keys[float64]{1}, Sprite: "disc", Flipbook: [2]int{1, 1},
 	}
 }
 
-var (
-	// A shape's place here is its number in shaders.
-	lookShapes   = []string{"disc", "puff", "star"}
-	colorPattern = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
-)
+var colorPattern = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
 
-// Shape returns the number of a built-in sprite, or -1 for an image.
-func (l *Look) Shape() int { return slices.Index(lookShapes, l.Sprite) }
+// LinearColors returns the keys of a valid look's Color as linear light.
+func (l *Look) LinearColors() [][3]float64 {
+	colors := make([][3]float64, len(l.Color))
+	for i, color := range l.Color {
+		bytes, _ := hex.DecodeString(color[1:])
+		for k, value := range bytes {
+			encoded := float64(value) / math.MaxUint8
+			if colors[i][k] = encoded / 12.92; encoded > 0.04045 {
+				colors[i][k] = math.Pow((encoded+0.055)/1.055, 2.4)
+			}
+		}
+	}
+	return colors
+}
 
 // Validate returns a *fault.Error whose Field is the key at fault, such as "look.size".
 func (l *Look) Validate() error {
@@ -93,19 +104,23 @@ func (l *Look) Validate() error {
 	counted := func(key string, count int) error {
 		return refuse(key, count < 1 || count > mostKeys, "has %d values, and must have from 1 to %d", count, mostKeys)
 	}
+	builtIn := slices.Contains(sprites.Names, l.Sprite)
 	var badColor error
 	for _, color := range l.Color {
 		badColor = cmp.Or(badColor, refuse("color", !colorPattern.MatchString(color), `is %q, and must be like "#ff8020"`, color))
 	}
 	return cmp.Or(
 		refuse("blend", l.Blend != "add" && l.Blend != "alpha", `is %q, and must be "add" or "alpha"`, l.Blend),
-		counted("size", len(l.Size)), within("size", 0, largest, l.Size...), within("vary", 0, 1, l.Vary),
-		counted("color", len(l.Color)), badColor, within("brightness", 0, brightest, l.Brightness),
+		counted("size", len(l.Size)), within("size", 0, largest, l.Size...),
+		refuse("size", !slices.ContainsFunc(l.Size, func(size float64) bool { return size >= 1/largest }), "is never above 0, so nothing would show"),
+		within("vary", 0, 1, l.Vary),
+		counted("color", len(l.Color)), badColor,
+		counted("brightness", len(l.Brightness)), within("brightness", 0, brightest, l.Brightness...),
 		counted("opacity", len(l.Opacity)), within("opacity", 0, 1, l.Opacity...),
 		within("spin", 0, mostSpin, l.Spin), within("stretch", 0, longest, l.Stretch),
 		refuse("spin", l.Spin > 0 && l.Stretch > 0, "cannot go with look.stretch, which turns a particle along its motion"),
-		refuse("sprite", l.Shape() < 0 && !strings.HasSuffix(strings.ToLower(l.Sprite), ".png"), "is %q, and must be a PNG file or one of %q", l.Sprite, lookShapes),
+		refuse("sprite", !builtIn && !strings.HasSuffix(strings.ToLower(l.Sprite), ".png"), "is %q, and must be a PNG file or one of %q", l.Sprite, sprites.Names),
 		within("flipbook", 1, mostCells, float64(l.Flipbook[0]), float64(l.Flipbook[1])),
-		refuse("flipbook", l.Shape() >= 0 && l.Flipbook != [2]int{1, 1}, "needs a PNG file as look.sprite"),
+		refuse("flipbook", builtIn && l.Flipbook != [2]int{1, 1}, "needs a PNG file as look.sprite"),
 	)
 }

@@ -67,6 +67,9 @@ type Manifest struct {
 	Rig      *Rig      `json:"rig,omitempty"`
 	Topology *Topology `json:"topology,omitempty"`
 	Game
+	// Look is how an effect is drawn, and Sprite the copy of its image. Other bakes have neither.
+	Look   *Look  `json:"look,omitempty"`
+	Sprite string `json:"sprite,omitempty"`
 	// MaxAge is the age in seconds that a full R in the age texture stands for.
 	MaxAge float64 `json:"maxAge,omitempty"`
 	// Player lists the files written for Options.Engine. They are the user's to
