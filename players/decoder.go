@@ -149,11 +149,15 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 		declare(l.integer, "first_triangle", 2*m.Frames())
 	}
 	parts := slices.Concat([]string{"decoder"}, playback, []string{"tracks"})
-	if m.OfPoints() {
+	if hasSlots(m) {
 		declare("bool", "has_size", m.Textures.Size != nil)
 		declare("bool", "has_color", m.Textures.Color != nil)
 		declare(l.float, "max_width", floats(m.MaxWidth))
 		parts = append(parts, "points")
+	}
+	if m.Look != nil {
+		text.WriteString(l.lookConstants(m))
+		parts = append(parts, "look")
 	}
 	text.WriteString("\n" + strings.TrimSpace(fetch) + "\n")
 	for _, part := range parts {
@@ -161,6 +165,9 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 	}
 	return text.String(), nil
 }
+
+// hasSlots reports whether a bake's elements may be empty, and may have a size and a colour.
+func hasSlots(m *vat.Manifest) bool { return m.OfPoints() || m.Look != nil }
 
 func (l language) clipTable(clips []vat.Clip) string {
 	rows := make([]string, len(clips))

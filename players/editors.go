@@ -51,6 +51,9 @@ func (v view) Pages() []page {
 // Particles reports whether the mesh is cards that must face the camera.
 func (v view) Particles() bool { return !schema.KindOf(v.Kind).FromModel }
 
+// Slots reports whether the bake may have textures of sizes and colours.
+func (v view) Slots() bool { return hasSlots(v.Manifest) }
+
 // Bones reports whether the mesh has joints and weights in place of a lookup.
 func (v view) Bones() bool { return schema.KindOf(v.Kind).Skinned }
 

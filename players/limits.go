@@ -140,7 +140,9 @@ func uvNumber(name string) (int, bool) {
 
 // Warnings says what the player of a laid-out bake leaves out, or what may keep it from
 // compiling. They are not refusals, since the limit depends on the project's renderer.
-func Warnings(m *vat.Manifest) []string { return append(samplerWarnings(m), pointWarnings(m)...) }
+func Warnings(m *vat.Manifest) []string {
+	return slices.Concat(samplerWarnings(m), pointWarnings(m), lookWarnings(m))
+}
 
 // pointWarnings covers the editors, whose templates draw points as they do a simulation.
 func pointWarnings(m *vat.Manifest) []string {

@@ -57,7 +57,9 @@ func (p webPlayer) files(m *vat.Manifest, name string) ([]File, error) {
 		}
 	}
 	stage := webStages[m.Kind][extension]
-	if m.OfPoints() {
+	if m.Look != nil {
+		stage = "look"
+	} else if m.OfPoints() {
 		stage = "points"
 	}
 	for _, part := range append(parts, "web/shaders/"+stage) {

@@ -3,6 +3,7 @@ package vat
 import (
 	"cmp"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -84,6 +85,18 @@ func (l *Look) LinearColors() [][3]float64 {
 		}
 	}
 	return colors
+}
+
+func (m *Manifest) validateLook() error {
+	switch {
+	case (m.Look == nil) != (m.Sprite == ""):
+		return errors.New("look and sprite go together")
+	case m.Look == nil:
+		return nil
+	case m.Kind != KindParticles || m.Textures.Size != nil:
+		return errors.New("only a particle bake without textures.size can have a look")
+	}
+	return m.Look.Validate()
 }
 
 // Validate returns a *fault.Error whose Field is the key at fault, such as "look.size".

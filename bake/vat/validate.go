@@ -29,7 +29,7 @@ var (
 func (m *Manifest) validate() error {
 	for _, step := range []func() error{
 		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateRig, m.validateTopology, m.validateGame, m.validateTextures, m.validateFiles,
-		m.validateLODs, m.validatePoints, m.validateVersion,
+		m.validateLODs, m.validatePoints, m.validateLook, m.validateVersion,
 	} {
 		if err := step(); err != nil {
 			return err
@@ -186,6 +186,9 @@ func (m *Manifest) dataFiles() []string {
 	var names []string
 	if m.Mesh != "" {
 		names = append(names, m.Mesh)
+	}
+	if m.Sprite != "" {
+		names = append(names, m.Sprite)
 	}
 	if m.Tracks != "" {
 		names = append(names, m.Tracks)

@@ -9,6 +9,9 @@ import "embed"
 //go:embed *.png
 var files embed.FS
 
+// LongestSide is the most pixels that a user's sprite may have on a side.
+const LongestSide = 4096
+
 // Names lists the built-in sprites.
 var Names = []string{"disc", "puff", "star"}
 

@@ -9,6 +9,8 @@ import { unpackVatz } from './vatz.js';
  *   events?: {name: string, time: number}[], rootMotion?: {first: number, keys: number}}} Clip
  * @typedef {{name: string, first?: number, joint?: number, offset?: number[][]}} Socket
  * @typedef {{encoding: string, files: string[], relative?: boolean, bias?: number[], scale?: number[], spare?: string}} Texture
+ * @typedef {{blend: string, size: number[], vary: number, color: string[], brightness: number[], opacity: number[],
+ *   spin: number, stretch: number, flipbook: number[]}} Look
  * @typedef {object} Manifest
  * @property {'vertex' | 'bone' | 'particles' | 'rig' | 'topology'} kind
  * @property {string[]} [requires]
@@ -22,6 +24,8 @@ import { unpackVatz } from './vatz.js';
  * @property {Record<string, Texture>} textures
  * @property {{nodes: number[], firstMorph: number, morphTexels: number, table: Record<string, number>}} [rig]
  * @property {{mostTriangles: number, indexWidth: number, indexRowsPerPage: number}} [topology]
+ * @property {Look} [look]
+ * @property {string} [sprite]
  * @property {number} [maxAge]
  * @property {number} [maxWidth]
  * @property {string[]} [player]
@@ -43,7 +47,7 @@ import { unpackVatz } from './vatz.js';
  */
 
 const VERSIONS = [1, 2];
-const REQUIREMENTS = ['rig', 'topology', 'points', 'compact'];
+const REQUIREMENTS = ['rig', 'topology', 'points', 'effect', 'compact'];
 const KTX2_MAGIC = 0x58544bab, VATZ_MAGIC = 0x5a544156;
 /** @type {Record<number, Pages['type']>} By Vulkan's number for the format. */
 export const TEXEL_TYPES = { 37: 'byte', 91: 'short', 97: 'half', 109: 'float' };
@@ -127,6 +131,14 @@ async function readTracks({ clips, sockets = [] }, url) {
   return new Float32Array(file);
 }
 
+/** Reads an effect's image, with its texels as they are in the file. @param {URL} url @param {Limits} limits */
+async function readSprite(url, { maxSize }) {
+  const image = await createImageBitmap(await (await download(url)).blob(), { premultiplyAlpha: 'none', colorSpaceConversion: 'none' })
+    .catch((cause) => { throw new Error(`vatbake: ${url} is cut short or damaged`, { cause }); });
+  if (Math.max(image.width, image.height) > maxSize) throw new Error(`vatbake: ${url} is over the ${maxSize} pixels a side that this GPU takes`);
+  return image;
+}
+
 /** Some servers answer for a missing file with their start page. @param {Response} response */
 const isFile = (response) => response.ok && !response.headers.get('content-type')?.startsWith('text/html');
 
@@ -142,13 +154,14 @@ export async function readBake(language, limits, manifestUrl = import.meta.url.r
   const built = buildShader(manifest, language);
   // A shader file among the bake's own is the user's to edit, so if it is there it takes the place of the built one.
   const own = manifest.player?.find((file) => file.endsWith(`.vat.${language.extension}`));
-  const [shader, tracks, ...textures] = await Promise.all([
+  const [shader, tracks, sprite, ...textures] = await Promise.all([
     own ? fetch(beside(own)).then((response) => isFile(response) ? response.text() : built) : built,
     readTracks(manifest, manifest.tracks ? beside(manifest.tracks) : null),
+    manifest.sprite ? readSprite(beside(manifest.sprite), limits) : null,
     ...listTextures(manifest).map((texture) => readPages(texture, texture.files.map(beside), limits)),
   ]);
   const meshUrls = [manifest.mesh, ...(manifest.lods ?? []).map(({ mesh }) => mesh)].map((file) => beside(file).href);
-  return { manifest, meshUrls, shader, tracks, textures };
+  return { manifest, meshUrls, shader, tracks, sprite, textures };
 }
 
 /** Names the UV sets that tie the mesh to its textures, by the GLSL attribute that takes them. @param {Manifest} manifest */

@@ -64,7 +64,8 @@ export class Crowd {
     this.manifest = manifest;
     /** The box that holds every frame of every clip, in glTF's space. @readonly @type {Box} */
     this.bounds = manifest.clips.map((clip) => clip.bounds).reduce((a, b) => union(a, b));
-    this.particleSize = manifest.maxWidth ?? Math.hypot(...this.bounds.max.map((high, axis) => high - this.bounds.min[axis])) / 300;
+    this.particleSize = manifest.look ? Math.max(...manifest.look.size)
+      : manifest.maxWidth ?? Math.hypot(...this.bounds.max.map((high, axis) => high - this.bounds.min[axis])) / 300;
     this.#model = new Model(bake, mesh);
     this.#rootMotion = manifest.clips[0].rootMotion ? bake.tracks : null;
     /** @protected */

@@ -1,3 +1,5 @@
+import { linearColor } from './color.js';
+
 /** @typedef {Pick<import('./crowd.js').Crowd, 'count' | 'bounds' | 'manifest' | 'play'>} Player */
 
 const status = /** @type {HTMLElement} */ (document.querySelector('#status'));
@@ -29,6 +31,12 @@ export function arrange({ count, bounds: { min, max } }) {
     places, floor: min[1], center: min.map((low, axis) => (low + max[axis]) / 2),
     radius: Math.hypot(columns * spacing, height, columns * spacing) / 2,
   };
+}
+
+/** Returns the page's background in linear light: a lighter one for dark smoke, as in `vatbake preview`. @param {Player} player */
+export function backdrop({ manifest: { look } }) {
+  const dark = (/** @type {string} */ color) => Math.max(...linearColor(color)) < 0.15;
+  return linearColor(look?.blend === 'alpha' && look.color.some(dark) ? '#8f9db2' : '#14161c');
 }
 
 /** Starts a mix of clips, and adds a button that fades to each. @param {Player} player @param {number} mode */

@@ -3,6 +3,8 @@ import glslDecoder from '../decoder/decoder.glsl';
 import wgslDecoder from '../decoder/decoder.wgsl';
 import glslFrames from '../decoder/frames.glsl';
 import wgslFrames from '../decoder/frames.wgsl';
+import glslLook from '../decoder/look.glsl';
+import wgslLook from '../decoder/look.wgsl';
 import glslPoints from '../decoder/points.glsl';
 import wgslPoints from '../decoder/points.wgsl';
 import wgslPosed from '../decoder/posed.wgsl';
@@ -14,9 +16,12 @@ import glslTopology from '../decoder/topology.glsl';
 import wgslTopology from '../decoder/topology.wgsl';
 import glslTracks from '../decoder/tracks.glsl';
 import wgslTracks from '../decoder/tracks.wgsl';
+import { linearColor } from './color.js';
 import glslBone from './shaders/bone.glsl';
 import glslInstance from './shaders/instance.glsl';
 import wgslInstance from './shaders/instance.wgsl';
+import glslLookStage from './shaders/look.glsl';
+import wgslLookStage from './shaders/look.wgsl';
 import wgslMesh from './shaders/mesh.wgsl';
 import glslParticles from './shaders/particles.glsl';
 import wgslParticles from './shaders/particles.wgsl';
@@ -26,7 +31,7 @@ import wgslPointStage from './shaders/points.wgsl';
 import glslVertex from './shaders/vertex.glsl';
 
 /**
- * @import { Manifest, Pages } from './bake.js'
+ * @import { Look, Manifest, Pages } from './bake.js'
  * @typedef {object} Language How a shading language spells what depends on the bake.
  * @property {string} extension
  * @property {Record<'int' | 'float' | 'vec3' | 'vec4' | 'fetch', string>} words `fetch` is the head of vatFetch.
@@ -37,6 +42,7 @@ import glslVertex from './shaders/vertex.glsl';
  * @property {(playback: string, stage: string) => string[]} code What follows vatFetch.
  * @property {Record<string, [playback: string, stage: string]>} kinds What `code` takes for each kind of bake.
  * @property {string[]} points What takes the place of `code` for a bake of points.
+ * @property {string[]} effect The same for an effect.
  */
 
 /** @type {Language} */
@@ -53,6 +59,7 @@ export const GLSL = {
     particles: [glslFrames, glslParticles],
   },
   points: [glslDecoder, glslTexels, glslFrames, glslTracks, glslPoints, glslInstance, glslPointStage],
+  effect: [glslDecoder, glslTexels, glslFrames, glslTracks, glslPoints, glslLook, glslInstance, glslLookStage],
 };
 
 /** @type {Language} */
@@ -69,6 +76,7 @@ export const WGSL = {
     particles: [wgslFrames, wgslParticles],
   },
   points: [wgslDecoder, wgslTexels, wgslFrames, wgslTracks, wgslPoints, wgslInstance, wgslPlay, wgslPointStage],
+  effect: [wgslDecoder, wgslTexels, wgslFrames, wgslTracks, wgslPoints, wgslLook, wgslInstance, wgslPlay, wgslLookStage],
 };
 
 // A name's place in one of these lists is its value in shaders.
@@ -128,9 +136,37 @@ function topologyConstants({ topology, clips }) {
   };
 }
 
+/**
+ * Returns the constants that only an effect's decoder needs. Its twin is ../look.go.
+ * @param {Manifest} manifest @param {Look} look @param {Language['words']} words
+ * @param {(type: string, values: Record<string, unknown>) => string[]} declare @param {Language['clips']} table
+ */
+function lookConstants({ elements, clips: [{ frames, duration }] }, look, words, declare, table) {
+  /** @type {string[]} */
+  const rows = [];
+  const runs = /** @type {const} */ (['size', 'color', 'brightness', 'opacity']).flatMap((name) => {
+    const keys = Array.isArray(look[name]) && look[name].length > 0 ? look[name] : refuse(`look.${name}`, look[name]), first = rows.length;
+    for (const key of keys) {
+      const values = name === 'color' ? linearColor(`${key}`) : [key, 0, 0];
+      rows.push(`${words.vec4}(${[...values, 0].map((value) => float(`look.${name}`, value)).join(', ')})`);
+    }
+    return declare(words.int, { [`first_${name}`]: first, [`${name}_keys`]: keys.length });
+  });
+  const [columns, cellRows] = [0, 1].map((axis) => integer('look.flipbook', look.flipbook?.[axis]));
+  return [
+    ...declare('bool', { additive: known('look.blend', { add: true, alpha: false }, look.blend) }),
+    ...declare(words.float, {
+      frame_rate: float('clip timing', duration > 0 ? (frames - 1) / duration : 0), widest: float('look.size', Math.max(...look.size)),
+      vary: float('look.vary', look.vary), spin: float('look.spin', look.spin), stretch: float('look.stretch', look.stretch),
+    }),
+    ...declare(words.int, { slots: integer('elements', elements), columns, rows: cellRows }),
+    ...runs, table(rows).replace('VAT_CLIPS', 'VAT_KEYS'),
+  ];
+}
+
 /** Returns the constants, vatFetch, the decoder and what calls it. @param {Manifest} manifest @param {Language} language */
-export function buildShader(manifest, { words, constant, clips: clipTable, array, load, code, kinds, points }) {
-  const { kind, layout, clips, maxAge = 0, textures: { position, normal, bone, age } } = manifest;
+export function buildShader(manifest, { words, constant, clips: clipTable, array, load, code, kinds, points, effect }) {
+  const { kind, layout, clips, look, maxAge = 0, textures: { position, normal, bone, age } } = manifest;
   // A rig's ranges are in its table.
   const { relative, bias, scale } = kind === 'rig' ? { bias: [0, 0, 0], scale: [1, 1, 1] } : position ?? bone ?? {};
   const textures = listTextures(manifest);
@@ -155,16 +191,17 @@ export function buildShader(manifest, { words, constant, clips: clipTable, array
     ...Object.entries(kind === 'rig' ? rigConstants(manifest) : {})
       .flatMap(([name, value]) => declare(typeof value === 'boolean' ? 'bool' : words.int, { [name]: value })),
     ...declare(words.int, kind === 'topology' ? topologyConstants(manifest) : {}),
-    ...isPoints(manifest) ? [
+    ...isPoints(manifest) || look ? [
       ...declare('bool', { has_size: !!manifest.textures.size, has_color: !!manifest.textures.color }),
       ...declare(words.float, { max_width: float('maxWidth', manifest.maxWidth ?? 0) }),
     ] : [],
+    ...look ? lookConstants(manifest, look, words, declare, clipTable) : [],
     // WebGL 2 and core WebGPU have 16-bit integers only unnormalised.
     ...textures.map(({ sampler, type }, binding) => array(sampler, type === 'short', binding)),
     `${words.fetch} {`,
     ...textures.map(({ role, sampler, type }) =>
       `if (role == ${constantName(role)}) {\nreturn ${type === 'short' ? `${words.vec4}(${load(sampler)}) / 65535.0` : load(sampler)};\n}`),
     `return ${words.vec4}(0.0);\n}`,
-    ...isPoints(manifest) ? points : code(...known('kind', kinds, kind)),
+    ...look ? effect : isPoints(manifest) ? points : code(...known('kind', kinds, kind)),
   ].join('\n');
 }

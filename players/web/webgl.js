@@ -3,7 +3,7 @@ import { lookupSets, readBake } from './bake.js';
 import { GLSL, isPoints } from './shader.js';
 
 /**
- * @import { Manifest } from './bake.js'
+ * @import { Look, Manifest } from './bake.js'
  * @import { Batch } from './batches.js'
  * @import { Slots, Stream } from './slots.js'
  */
@@ -77,6 +77,26 @@ vec4 vatSprite() {
   vec3 light = vatPointColor.rgb;
   vec3 color = ${linear ? 'light' : 'mix(12.92 * light, 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, light))'};
   return vec4(vatColor * color, vatPointColor.a * max(1.0 - length(vatCorner), 0.0));
+}
+`;
+
+/**
+ * Declares vatSprite for an effect. Multiply the result by its alpha with vatBlend, once it is encoded for the target.
+ * @param {Look} look @param {boolean} linear Whether the engine's sampler decodes sRGB.
+ */
+export const lookSpriteOf = ({ blend }, linear) => `
+uniform vec3 vatColor;
+uniform sampler2D vatImage;
+varying vec2 vatSpriteUV;
+varying vec4 vatPointColor;
+vec4 vatSprite() {
+  vec4 texel = texture2D(vatImage, vatSpriteUV);
+  vec3 light = ${linear ? 'texel.rgb' : 'mix(texel.rgb / 12.92, pow((texel.rgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, texel.rgb))'};
+  return vatPointColor * vec4(vatColor * light, texel.a);
+}
+// Light is added where it hides nothing.
+vec4 vatBlend(vec4 color) {
+  return vec4(color.rgb * color.a, ${blend === 'add' ? '0.0' : 'color.a'});
 }
 `;
 

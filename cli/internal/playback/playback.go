@@ -62,7 +62,7 @@ func Within(clip *vat.Clip, seconds float64, repeats bool) float64 {
 // CheckFiles compares these pages with their checksums, and also a table or an index, and
 // the mesh of a bake that was made from a model.
 func CheckFiles(ctx context.Context, bake *vat.Bake, pages []int) error {
-	read := map[string]bool{bake.Mesh: schema.KindOf(bake.Kind).FromModel}
+	read := map[string]bool{bake.Mesh: schema.KindOf(bake.Kind).FromModel, bake.Sprite: true}
 	for _, page := range pages {
 		for _, role := range bake.Textures.FrameRoles() {
 			read[bake.Textures.Get(role).Files[page]] = true

@@ -46,7 +46,9 @@ func Prepare(ctx context.Context, dirOrManifest string, options Options) (*Previ
 	if err := cmp.Or(options.validateFor(kind), playback.CheckLOD(&bake.Manifest, options.LOD)); err != nil {
 		return nil, err
 	}
-	if bake.Textures.Color != nil {
+	if bake.Look != nil {
+		options = options.withLook(bake.Look)
+	} else if bake.Textures.Color != nil {
 		options.Color = cmp.Or(options.Color, &Color{2, 2, 2}) // as bright as the usual one, and no tint
 	}
 	p := &Preview{bake: bake, options: options.withDefaults(kind), alsoRead: []string{options.Sprite}}
@@ -106,6 +108,9 @@ func (p *Preview) loadMesh(ctx context.Context) (err error) {
 }
 
 func (p *Preview) loadParticles(context.Context) (err error) {
+	if p.bake.Look != nil {
+		return p.loadLookSprite()
+	}
 	if p.options.ParticleSize == 0 {
 		p.options.ParticleSize = cmp.Or(p.bake.MaxWidth, defaultParticleSize(p.bake.Elements, p.bake.Clips[p.board.clips[0]].Bounds))
 	}

@@ -14,14 +14,14 @@ import (
 // The GPU reads each field of a struct from a buffer whose words hold their own
 // offsets, so the test needs no copy of WGSL's layout rules.
 func TestRecordsMatchTheirWGSLStructs(t *testing.T) {
-	device, source := gputest.Device(t), shaders("view", "play", "mesh", "heat", "sprite", "finish")
+	device, source := gputest.Device(t), shaders("view", "play", "mesh", "heat", "sprite", "look", "finish")
 	offsets := make([]float32, 128)
 	for i := range offsets {
 		offsets[i] = float32(4 * i)
 	}
 	for name, record := range map[string]any{
 		"View": viewRecord{}, "Member": memberRecord{}, "Material": materialRecord{},
-		"HeatScale": heatRecord{}, "Sprite": spriteRecord{}, "Finish": finishRecord{},
+		"HeatScale": heatRecord{}, "Sprite": spriteRecord{}, "Look": lookRecord{}, "Finish": finishRecord{},
 	} {
 		var reads string
 		var want []float32

@@ -58,9 +58,12 @@ func newRenderer(ctx context.Context, p *Preview, s *studio) (r *renderer, err e
 	if m.OfPoints() {
 		particle = "point"
 	}
-	if p.mesh != nil {
+	switch {
+	case p.mesh != nil:
 		r.passes = p.meshPasses(s, decoder)
-	} else {
+	case m.Look != nil:
+		r.passes = p.lookPasses(s, decoder)
+	default:
 		r.passes = spritePasses(s, decoder+shaders(particle), m.Elements, p.sprite, o)
 	}
 	return r, s.arena.Err()

@@ -104,7 +104,7 @@ func (s *storyboard) addCell(o *Options, label string, members []member) {
 	stage := newStage(clipsAt(s.manifest, clips))
 	var points []vector
 	for _, m := range members {
-		for _, corner := range corners(s.manifest.Clips[m.clip].Bounds) {
+		for _, corner := range corners(padded(s.manifest.Clips[m.clip].Bounds, s.manifest.Look)) {
 			points = append(points, stage.place(corner).turned(m.turn).plus(m.place))
 		}
 	}

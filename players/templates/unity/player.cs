@@ -20,7 +20,7 @@ static class {{.ID}}
     [Serializable] class Box { public float[] min, max; }
     [Serializable] class Clip { public Box bounds; }
     [Serializable] class Stored { public string encoding; public string[] files; }
-    [Serializable] class Textures { public Stored position, normal, tangent, bone, age{{if .OfPoints}}, size, color{{end}}; }
+    [Serializable] class Textures { public Stored position, normal, tangent, bone, age{{if .Slots}}, size, color{{end}}; }
     [Serializable] class Manifest { public string kind, mesh; public Clip[] clips; public Textures textures; }
 #pragma warning restore 649
 
@@ -85,7 +85,7 @@ static class {{.ID}}
         var roles = new Dictionary<string, Stored>
         {
             ["position"] = textures.position, ["normal"] = textures.normal, ["tangent"] = textures.tangent,
-            ["bone"] = textures.bone, ["age"] = textures.age,{{if .OfPoints}} ["size"] = textures.size, ["color"] = textures.color,{{end}}
+            ["bone"] = textures.bone, ["age"] = textures.age,{{if .Slots}} ["size"] = textures.size, ["color"] = textures.color,{{end}}
         };
         var pages = new Dictionary<string, Texture2D>();
         foreach (var role in roles.Where(entry => entry.Value != null && entry.Value.files != null))

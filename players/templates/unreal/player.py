@@ -13,7 +13,7 @@ import unreal
 STEM = os.path.splitext(os.path.abspath(__file__))[0]
 NAME = re.sub(r"\W", "_", os.path.splitext(os.path.basename(STEM))[0])
 FOLDER = "/Game/Vat/" + NAME
-ROLES = ("position", "normal", "tangent", "bone", "age"{{if .OfPoints}}, "size", "color"{{end}})
+ROLES = ("position", "normal", "tangent", "bone", "age"{{if .Slots}}, "size", "color"{{end}})
 CENTIMETRES = 100.0
 # Of the bounds' diagonal: a few pixels when the whole effect fills the screen.
 PARTICLE_SHARE = 1 / 300

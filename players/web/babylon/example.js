@@ -1,17 +1,19 @@
 // Shows a crowd in Babylon.js.
 import { ArcRotateCamera } from '@babylonjs/core/Cameras/arcRotateCamera.js';
+import { Constants } from '@babylonjs/core/Engines/constants.js';
 import { Engine } from '@babylonjs/core/Engines/engine.js';
 import { DirectionalLight } from '@babylonjs/core/Lights/directionalLight.js';
 import { HemisphericLight } from '@babylonjs/core/Lights/hemisphericLight.js';
 import { ShadowGenerator } from '@babylonjs/core/Lights/Shadows/shadowGenerator.js';
 import '@babylonjs/core/Lights/Shadows/shadowGeneratorSceneComponent.js';
 import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
-import { Color3, Color4 } from '@babylonjs/core/Maths/math.color.js';
+import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { CreateDisc } from '@babylonjs/core/Meshes/Builders/discBuilder.js';
+import { ImageProcessingPostProcess } from '@babylonjs/core/PostProcesses/imageProcessingPostProcess.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { Mode, VatPlayer } from './player.js';
-import { addControls, arrange, run } from '../demo.js';
+import { addControls, arrange, backdrop, run } from '../demo.js';
 
 /** @param {Scene} scene @param {VatPlayer} crowd @param {Vector3} center @param {ReturnType<typeof arrange>} extent */
 function addSunAndGround(scene, crowd, center, { radius, floor }) {
@@ -32,9 +34,9 @@ function addSunAndGround(scene, crowd, center, { radius, floor }) {
 run(async (canvas, count) => {
   const engine = new Engine(canvas, true, {}, true);
   const scene = new Scene(engine);
-  scene.clearColor = Color4.FromHexString('#14161cff');
 
   const crowd = await VatPlayer.load(scene, { count });
+  scene.clearColor = Color3.FromArray(backdrop(crowd)).toGammaSpace(true).toColor4();
   const extent = arrange(crowd);
   extent.places.forEach(([x, z], i) => crowd.setMatrix(i, Matrix.Translation(x, 0, z)));
   addControls(crowd, Mode.LOOP, 'Drag to orbit.');
@@ -45,6 +47,11 @@ run(async (canvas, count) => {
   const camera = new ArcRotateCamera('camera', 1.95, 1.1, 1.75 * extent.radius, center, scene);
   Object.assign(camera, { minZ: extent.radius / 100, maxZ: extent.radius * 100, wheelDeltaPercentage: 0.01 });
   camera.attachControl();
+  if (crowd.manifest.look) {
+    // A look is blended in linear light, which takes a target of floats.
+    new ImageProcessingPostProcess('encode', 1, camera, undefined, engine, false, Constants.TEXTURETYPE_HALF_FLOAT);
+    scene.clearColor = scene.clearColor.toLinearSpace();
+  }
   addEventListener('resize', () => engine.resize());
 
   engine.runRenderLoop(() => {

@@ -2,12 +2,14 @@
 import { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import { BoundingInfo } from '@babylonjs/core/Culling/boundingInfo.js';
 import { Constants } from '@babylonjs/core/Engines/constants.js';
+import '@babylonjs/core/Engines/Extensions/engine.dynamicTexture.js';
 import '@babylonjs/core/Engines/Extensions/engine.rawTexture.js';
 import { Light } from '@babylonjs/core/Lights/light.js';
 import { LoadAssetContainerAsync } from '@babylonjs/core/Loading/sceneLoader.js';
 import { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
 import { ShaderMaterial } from '@babylonjs/core/Materials/shaderMaterial.js';
 import { ShadowDepthWrapper } from '@babylonjs/core/Materials/shadowDepthWrapper.js';
+import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
 import { RawTexture2DArray } from '@babylonjs/core/Materials/Textures/rawTexture2DArray.js';
 import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
@@ -21,7 +23,7 @@ import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
 import { lookupSets } from '../bake.js';
 import { Crowd } from '../crowd.js';
 import { readMesh } from '../mesh.js';
-import { BatchArrays, lookupAttributes, makeCards, readForWebGL, spriteOf } from '../webgl.js';
+import { BatchArrays, lookSpriteOf, lookupAttributes, makeCards, readForWebGL, spriteOf } from '../webgl.js';
 export { Mode } from '../track.js';
 
 /**
@@ -58,6 +60,15 @@ tangentUpdated.xyz = vat.tangent;
 #endif
 `;
 
+// A post-process takes linear light, and the canvas takes sRGB.
+const LOOK_MAIN = `
+uniform float vatEncode;
+void main() {
+  vec4 color = vatSprite();
+  vec3 encoded = mix(12.92 * color.rgb, 1.055 * pow(color.rgb, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color.rgb));
+  gl_FragColor = vatBlend(vec4(mix(color.rgb, encoded, vatEncode), color.a));
+}`;
+
 const mirrored = new Float64Array(16);
 
 /** @extends {Crowd<{dispose(): void}, Matrix, Node>} */
@@ -67,7 +78,7 @@ export class VatPlayer extends Crowd {
   /** @readonly */
   particleColor = new Color3(1, 0.6, 0.3);
   #shaderClock = 0;
-  /** @type {Map<string, RawTexture2DArray>} */
+  /** @type {Map<string, RawTexture | RawTexture2DArray>} */
   #textures = new Map();
   #sources = this.batches.all.map((batch) => new BatchArrays(batch));
   /** The one that the last update culled for. @type {Camera | undefined} */
@@ -93,7 +104,7 @@ export class VatPlayer extends Crowd {
           texels, width, height, layers, format, scene, false, false, Constants.TEXTURE_NEAREST_SAMPLINGMODE, TEXTURE_TYPES[type])));
       }
       if (mesh) await player.#addModel(scene, mesh, new URL('.', bake.meshUrls[0]).href, basis);
-      else player.#addParticles(scene);
+      else player.#addParticles(scene, bake.sprite);
     } catch (error) {
       player.dispose();
       throw error;
@@ -239,9 +250,11 @@ export class VatPlayer extends Crowd {
     for (const { name, size, values } of attributes) mesh.setVerticesData(name, values, false, size);
   }
 
-  /** @param {Scene} scene */
-  #addParticles(scene) {
-    if (this.manifest.textures.color) this.particleColor.set(1, 1, 1);
+  /** @param {Scene} scene @param {ImageBitmap | null} sprite */
+  #addParticles(scene, sprite) {
+    const { look, textures } = this.manifest;
+    if (look || textures.color) this.particleColor.set(1, 1, 1);
+    if (sprite) this.#textures.set('vatImage', this.own(uploadSprite(scene, sprite)));
     const { corners, indices } = makeCards(this.manifest.elements);
     const mesh = new Mesh('particles', scene, this.#gltfSpace);
     mesh.setVerticesData(VertexBuffer.PositionKind, corners);
@@ -256,17 +269,18 @@ export class VatPlayer extends Crowd {
           #include<instancesVertex>
           gl_Position = projection * vatCard(position, view * finalWorld);
         }`,
-      fragmentSource: `${spriteOf(this.manifest, false)}
+      fragmentSource: look ? lookSpriteOf(look, false) + LOOK_MAIN : `${spriteOf(this.manifest, false)}
         void main() {
           gl_FragColor = vatSprite();
         }`,
     }, {
       attributes: ['position', ...this.slots.tracks.map(({ name }) => name)], samplers: [...this.#textures.keys()],
-      uniforms: ['world', 'view', 'projection', 'vatClock', 'vatSize', 'vatColor'], needAlphaBlending: true,
+      uniforms: ['world', 'view', 'projection', 'vatClock', 'vatSize', 'vatColor', 'vatEncode'], needAlphaBlending: true,
     }));
-    Object.assign(material, { alphaMode: Constants.ALPHA_ADD, backFaceCulling: false });
+    Object.assign(material, { alphaMode: look ? Constants.ALPHA_PREMULTIPLIED_PORTERDUFF : Constants.ALPHA_ADD, backFaceCulling: false });
     material.onBindObservable.add(() => {
       const effect = mesh.subMeshes[0].effect;
+      effect?.setFloat('vatEncode', scene.imageProcessingConfiguration.applyByPostProcess ? 0 : 1);
       if (effect) this.#bind(effect.setFloat('vatSize', this.particleSize).setColor3('vatColor', this.particleColor));
     });
     // The corners are not places, so there is nothing for a ray to hit.
@@ -287,6 +301,14 @@ export class VatPlayer extends Crowd {
     mesh.onAfterRenderObservable.add(() => { mesh.thinInstanceCount = Math.max(batch.count, 1); });
     this.parts.push(mesh);
   }
+}
+
+/** Babylon.js has sRGB textures only if the engine asks, so the shader decodes this one. @param {Scene} scene @param {ImageBitmap} sprite */
+function uploadSprite(scene, sprite) {
+  const texture = RawTexture.CreateRGBATexture(null, sprite.width, sprite.height, scene, true, false, Constants.TEXTURE_TRILINEAR_SAMPLINGMODE);
+  const internal = texture.getInternalTexture();
+  if (internal) scene.getEngine().updateDynamicTexture(internal, sprite, false, false);
+  return texture;
 }
 
 /** @param {Camera} camera */

@@ -2,8 +2,11 @@
 import * as THREE from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import { RoomEnvironment } from 'three/addons/environments/RoomEnvironment.js';
+import { EffectComposer } from 'three/addons/postprocessing/EffectComposer.js';
+import { OutputPass } from 'three/addons/postprocessing/OutputPass.js';
+import { RenderPass } from 'three/addons/postprocessing/RenderPass.js';
 import { Mode, VatPlayer } from './player.js';
-import { addControls, arrange, run } from '../demo.js';
+import { addControls, arrange, backdrop, run } from '../demo.js';
 
 /** @param {THREE.Scene} scene @param {THREE.WebGLRenderer} renderer @param {ReturnType<typeof arrange>} extent */
 function addSunAndGround(scene, renderer, { center, radius, floor }) {
@@ -26,10 +29,10 @@ function addSunAndGround(scene, renderer, { center, radius, floor }) {
 run(async (canvas, count) => {
   const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
   const scene = new THREE.Scene();
-  scene.background = new THREE.Color(0x14161c);
 
   const crowd = await VatPlayer.load(renderer, { count });
   scene.add(crowd.root);
+  scene.background = new THREE.Color().fromArray(backdrop(crowd));
   const extent = arrange(crowd);
   extent.places.forEach(([x, z], i) => crowd.setMatrix(i, new THREE.Matrix4().makeTranslation(x, 0, z)));
   addControls(crowd, Mode.LOOP, 'Drag to orbit.');
@@ -40,8 +43,14 @@ run(async (canvas, count) => {
   controls.target.fromArray(extent.center);
   camera.position.set(0.4, 0.55, 1).setLength(1.75 * extent.radius).add(controls.target);
   controls.update();
+  // A look is blended in linear light, which takes a target of floats.
+  const composer = crowd.manifest.look && new EffectComposer(renderer);
+  composer?.addPass(new RenderPass(scene, camera));
+  composer?.addPass(new OutputPass());
   function resize() {
     renderer.setDrawingBufferSize(canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
+    composer?.setPixelRatio(devicePixelRatio);
+    composer?.setSize(canvas.clientWidth, canvas.clientHeight);
     camera.aspect = canvas.clientWidth / canvas.clientHeight;
     camera.updateProjectionMatrix();
   }
@@ -51,6 +60,7 @@ run(async (canvas, count) => {
   const timer = new THREE.Timer();
   renderer.setAnimationLoop(() => {
     crowd.update(timer.update().getDelta());
-    renderer.render(scene, camera);
+    if (composer) composer.render();
+    else renderer.render(scene, camera);
   });
 });

@@ -3,7 +3,7 @@ import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { Crowd } from '../crowd.js';
 import { readMesh } from '../mesh.js';
-import { BatchArrays, lookupAttributes, makeCards, readForWebGL, spriteOf } from '../webgl.js';
+import { BatchArrays, lookSpriteOf, lookupAttributes, makeCards, readForWebGL, spriteOf } from '../webgl.js';
 export { Mode } from '../track.js';
 
 /**
@@ -51,7 +51,7 @@ export class VatPlayer extends Crowd {
     const bake = await readForWebGL(gl, url), mesh = await readMesh(bake);
     const player = new VatPlayer(bake, mesh, count, renderer);
     if (mesh) player.#addModel((await loader.parseAsync(mesh, new URL('.', bake.meshUrls[0]).href)).scene);
-    else player.#addParticles();
+    else player.#addParticles(bake.sprite);
     for (const { sampler, type, texels, width, height, layers } of bake.textures) {
       const texture = player.own(new THREE.DataArrayTexture(texels, width, height, layers));
       texture.type = TEXTURE_TYPES[type];
@@ -207,14 +207,21 @@ export class VatPlayer extends Crowd {
     for (const { name, size, values } of attributes) geometry.setAttribute(name, new THREE.BufferAttribute(values, size));
   }
 
-  #addParticles() {
-    if (this.manifest.textures.color) this.particleColor.set(0xffffff);
+  /** @param {ImageBitmap | null} sprite */
+  #addParticles(sprite) {
+    const { look, textures } = this.manifest;
+    if (look || textures.color) this.particleColor.set(0xffffff);
+    if (sprite) {
+      const image = Object.assign(new THREE.Texture(sprite), { colorSpace: THREE.SRGBColorSpace, flipY: false, needsUpdate: true });
+      this.#uniforms.vatImage = { value: this.own(image) };
+    }
     const { corners, indices } = makeCards(this.manifest.elements);
     const geometry = new THREE.BufferGeometry()
       .setAttribute('position', new THREE.BufferAttribute(corners, 3)).setIndex(new THREE.BufferAttribute(indices, 1));
     const material = this.own(new THREE.ShaderMaterial({
       uniforms: this.#uniforms,
-      blending: THREE.AdditiveBlending, transparent: true, depthWrite: false, side: THREE.DoubleSide,
+      blending: look ? THREE.NormalBlending : THREE.AdditiveBlending, premultipliedAlpha: !!look,
+      transparent: true, depthWrite: false, side: THREE.DoubleSide,
       vertexShader: `#include <common>
         #include <logdepthbuf_pars_vertex>
         ${this.#decoder}
@@ -223,12 +230,13 @@ export class VatPlayer extends Crowd {
           #include <logdepthbuf_vertex>
         }`,
       fragmentShader: `#include <logdepthbuf_pars_fragment>
-        ${spriteOf(this.manifest, true)}
+        ${look ? lookSpriteOf(look, true) : spriteOf(this.manifest, true)}
         void main() {
           #include <logdepthbuf_fragment>
           gl_FragColor = vatSprite();
           #include <tonemapping_fragment>
           #include <colorspace_fragment>
+          ${look ? 'gl_FragColor = vatBlend(gl_FragColor);' : ''}
         }`,
     }));
     // The corners are not places, so there is nothing for a ray to hit.

@@ -1,7 +1,7 @@
 // Shows a crowd with plain WebGPU.
 /// <reference types="@webgpu/types" />
 import { Mode, VatPlayer } from './player.js';
-import { addControls, arrange, report, run } from '../demo.js';
+import { addControls, arrange, backdrop, report, run } from '../demo.js';
 
 /** @type {(a: number[], b: number[]) => number} */
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -61,7 +61,7 @@ run(async (canvas, count) => {
     sun.end();
     const view = context.getCurrentTexture().createView({ format });
     const camera = encoder.beginRenderPass({
-      colorAttachments: [{ view, clearValue: [0.007, 0.008, 0.012, 1], loadOp: 'clear', storeOp: 'store' }],
+      colorAttachments: [{ view, clearValue: [...backdrop(player), 1], loadOp: 'clear', storeOp: 'store' }],
       depthStencilAttachment: cleared(depth.createView()),
     });
     player.draw(camera);

@@ -10,6 +10,7 @@ import tint from '../shaders/tint.wgsl';
 import { ATTRIBUTE_SIZES, Glb, VERTEX_FLOATS } from './glb.js';
 import { InstanceBuffers } from './instances.js';
 import { createPoser, planPoses } from './poser.js';
+import { uploadSprite } from './sprite.js';
 export { Mode } from '../track.js';
 
 /**
@@ -72,6 +73,8 @@ export class VatPlayer extends Crowd {
   #pose;
   /** @type {GPUBindGroup | null} */
   #sceneGroup = null;
+  /** @type {GPUBindGroup | undefined} */
+  #spriteGroup;
   #tinting = false;
   #device; #targets; #shader; #posing; #module; #layouts; #groups; #scene; #instances;
 
@@ -82,7 +85,7 @@ export class VatPlayer extends Crowd {
     const player = new VatPlayer(device, { ...bake, shader: glb?.specialize(bake.shader) ?? bake.shader }, mesh, options);
     if (player.#posing) player.#pose = await createPoser(device, player.#module, { layout: player.#layouts[0], group: player.#groups.pages });
     if (glb) player.#parts = await Promise.all(glb.json.meshes[0].primitives.map((primitive) => player.#createPart(glb, primitive)));
-    else player.#particlePipeline = await player.#createParticlePipeline();
+    else player.#particlePipeline = await player.#createParticlePipeline(bake.sprite);
     // A render bundle may be recorded before the first update.
     player.#send(player.advance(0, () => null).changed);
     return player;
@@ -137,6 +140,7 @@ export class VatPlayer extends Crowd {
     this.#drawParts(pass, 'main');
     if (this.#particlePipeline) {
       pass.setPipeline(this.#particlePipeline);
+      if (this.#spriteGroup) pass.setBindGroup(2, this.#spriteGroup);
       pass.draw(4, this.manifest.elements * this.#instances.count);
     }
   }
@@ -234,12 +238,18 @@ export class VatPlayer extends Crowd {
     };
   }
 
-  #createParticlePipeline() {
-    if (this.manifest.textures.color) this.particleColor = [1, 1, 1];
+  /** @param {ImageBitmap | null} sprite */
+  #createParticlePipeline(sprite) {
+    if (sprite || this.manifest.textures.color) this.particleColor = [1, 1, 1];
+    if (sprite) {
+      const { texture, sampler } = uploadSprite(this.#device, sprite);
+      // It takes the place of a material, whose buffer it does not read.
+      this.#spriteGroup = this.#group(2, [{ buffer: this.#scene }, this.own(texture).createView(), sampler]);
+    }
     /** @type {GPUBlendComponent} */
-    const add = { srcFactor: 'one', dstFactor: 'one' };
+    const blend = { srcFactor: 'one', dstFactor: sprite ? 'one-minus-src-alpha' : 'one' };
     return this.#device.createRenderPipelineAsync(
-      this.#describe(2, 'Main', { primitive: { topology: 'triangle-strip' }, ...this.#mainState(false, { color: add, alpha: add }) }));
+      this.#describe(sprite ? 3 : 2, 'Main', { primitive: { topology: 'triangle-strip' }, ...this.#mainState(false, { color: blend, alpha: blend }) }));
   }
 
   /** @param {Glb} glb @param {Primitive} source @returns {Promise<Part>} */
