@@ -11,6 +11,7 @@ require (
 	github.com/gofrs/flock v0.13.2
 	github.com/klauspost/compress v1.20.5
 	github.com/mmcloughlin/avo v0.6.0
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/qmuntal/draco-go v0.6.0
 	github.com/qmuntal/gltf v0.28.0
 	github.com/urfave/cli/v2 v2.27.7

@@ -130,6 +130,10 @@ func (b *Budget) confirm(check *verify.Report) error {
 }
 
 func (p *Plan) refusal(b *Budget) error {
+	return b.refusal(&p.order.Request, p.order.HasDefaultLimit())
+}
+
+func (b *Budget) refusal(request *vat.Options, byDefault bool) error {
 	asked, field := "", "maxBytes"
 	if b.MaxErrorMM > 0 {
 		asked, field = fmt.Sprintf("stays within %.4g mm", b.MaxErrorMM), "maxError"
@@ -137,11 +141,11 @@ func (p *Plan) refusal(b *Budget) error {
 	if b.MaxBytes > 0 {
 		asked = fmt.Sprintf("%s in %d bytes", cmp.Or(asked, "fits"), b.MaxBytes)
 	}
-	if p.order.HasDefaultLimit() {
+	if byDefault {
 		asked += ", which is 0.1% of the model's size at rest"
 	}
 	remedy := ""
-	if request := &p.order.Request; b.MaxErrorMM > 0 && float64(b.ErrorMM) > b.MaxErrorMM {
+	if b.MaxErrorMM > 0 && float64(b.ErrorMM) > b.MaxErrorMM {
 		if request.FPS != 0 {
 			remedy = "; raise ‹fps› or leave it out, since it fixes the rate"
 		} else if b.Mode == vat.KindRig && b.Position != vat.F32 {

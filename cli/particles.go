@@ -25,6 +25,7 @@ type particlesOptions struct {
 	simulation vat.ParticleOptions // the fields that flags fill as they are
 	seed       uint64
 	grid, ply  typed
+	effectOptions
 }
 
 func particlesCommand() *cli.Command {
@@ -35,9 +36,9 @@ func particlesCommand() *cli.Command {
 	ply := storageGroup.flag(&o.ply, "ply", "also write a point cloud, NAME.ply, of the last frame or of this `[FRAME]`")
 	return &cli.Command{
 		Name:      "particles",
-		Usage:     "simulate curl-noise particles and bake them",
-		ArgsUsage: "-o DIR",
-		Flags: slices.Concat(o.storageOptions.flags(), o.runOptions.flags(), []cli.Flag{
+		Usage:     "simulate a particle effect, or a plume in a cone, and bake it",
+		ArgsUsage: "[EFFECT.toml] -o DIR",
+		Flags: slices.Concat(o.storageOptions.flags(), o.runOptions.flags(), o.effectOptions.flags(), []cli.Flag{
 			general.flag(&o.name, "name", "`NAME` of the files"),
 			&optionalFlag{ply.(*cli.GenericFlag), lastFrame},
 			start.flag(&s.Count, "count", "spread this `NUMBER` of particles through the cone"),
@@ -110,8 +111,8 @@ func (o *particlesOptions) startOnGrid(s *vat.ParticleOptions) error {
 
 func (o *particlesOptions) job() (bake.ParticleJob, error) {
 	job := bake.ParticleJob{Dir: o.output, Name: o.name, Options: o.stored, Verify: o.verify}
-	if len(o.args) > 0 {
-		return job, fault.Input.Errorf("particles reads no file, so %q is not understood: vatbake particles -o DIR", o.args[0])
+	if o.maxError.given || o.print {
+		return job, fault.Input.Errorf("--max-error needs an effect's file or a --preset, and --print needs a --preset")
 	}
 	fps, fpsErr := o.fps.quantity(noUnit, "a number above 0")
 	job.Options.FPS, job.Options.ParticleOptions = vat.FrameRate(fps), new(o.simulation)
@@ -119,8 +120,19 @@ func (o *particlesOptions) job() (bake.ParticleJob, error) {
 }
 
 func (o *particlesOptions) run(ctx context.Context, t *terminal) error {
+	if len(o.args) > 0 || o.gave("preset") {
+		return o.runEffect(ctx, t)
+	}
+	job, err := o.job()
+	return o.bake(t, err, func(device *gpu.Device, shapes bake.Workgroups, progress func(done, total int64)) (*bake.Report, error) {
+		job.Progress = progress
+		return bake.Particles(ctx, device, job, shapes)
+	})
+}
+
+// bake runs a job unless it was refused, and prints its report.
+func (o *particlesOptions) bake(t *terminal, jobErr error, job func(*gpu.Device, bake.Workgroups, func(done, total int64)) (*bake.Report, error)) error {
 	started := time.Now()
-	job, jobErr := o.job()
 	shape, shapeErr := o.shape()
 	if err := cmp.Or(jobErr, shapeErr); err != nil {
 		return err
@@ -129,8 +141,7 @@ func (o *particlesOptions) run(ctx context.Context, t *terminal) error {
 	report, err := useDevice(opener, func(device *gpu.Device, shapes bake.Workgroups) (*bake.Report, error) {
 		bar := newProgressBar(t, "particle-steps")
 		defer bar.clear()
-		job.Progress = bar.count
-		return bake.Particles(ctx, device, job, shapes)
+		return job(device, shapes, bar.count)
 	})
 	if report == nil {
 		return err

@@ -22,6 +22,9 @@ type ParticleReport struct {
 	// Undirected counts those where the curl was within its error of zero, so
 	// that any direction was accepted.
 	Undirected int64 `json:"undirected"`
+	// Parted counts an effect's stored positions that were held only to the bounds,
+	// since rounding alone could have changed what their particles hit.
+	Parted int64 `json:"parted,omitempty"`
 }
 
 // ParticleCheck sums up one comparison.
@@ -38,6 +41,7 @@ const (
 	compareGuard comparison = iota
 	compareStart
 	compareStep
+	compareVelocity
 	compareLife
 	compareSeam
 	compareSlot
@@ -57,6 +61,7 @@ var comparisons = [comparisonCount]struct{ name, unit, subject string }{
 	compareGuard:    {"guard", "", "the memory after the last particle"},
 	compareStart:    {"start", "mm", "the starting position"},
 	compareStep:     {"step", "mm", "the position after a step"},
+	compareVelocity: {"velocity", "m/s", "the velocity after a step"},
 	compareLife:     {"life", "", "the age in steps and the jump flag after a step"},
 	compareSeam:     {"seam", "", "the last frame, which must repeat the first,"},
 	compareSlot:     {"slot", "", "what the slot says of its point, as whether it is empty and whether it jumped,"},

@@ -22,6 +22,9 @@ type storedFlow struct {
 }
 
 func storedParticles(ctx context.Context, bake *vat.Bake, options StoredOptions) (*Report, error) {
+	if bake.Effect != nil {
+		return storedEffect(ctx, bake, options)
+	}
 	if bake.OfPoints() {
 		return storedPoints(ctx, bake, options)
 	}

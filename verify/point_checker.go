@@ -220,7 +220,7 @@ var halfBytes = func() (light [2*math.MaxUint8 + 1]float64) {
 }()
 
 // checkChannel checks that a colour's byte is the nearest, but for two roundings to float32.
-func (c *pointChecker) checkChannel(channel int, truth, encoded float64) {
+func (t *particleTallies) checkChannel(channel int, truth, encoded float64) {
 	const alpha = 3
 	stored, allowed := encoded, 0.5/math.MaxUint8
 	if at := 2 * int(encoded*math.MaxUint8+0.5); channel != alpha {
@@ -230,7 +230,7 @@ func (c *pointChecker) checkChannel(channel int, truth, encoded float64) {
 		}
 		allowed = math.Abs(halfBytes[edge] - stored)
 	}
-	c.compare(compareColor, Vec{X: truth}, Vec{X: stored}, allowed+2*ulp*truth)
+	t.compare(compareColor, Vec{X: truth}, Vec{X: stored}, allowed+2*ulp*truth)
 }
 
 // checkBlend measures what a player shows at a frame of the source that lies a share of the

@@ -67,6 +67,8 @@ type Manifest struct {
 	Rig      *Rig      `json:"rig,omitempty"`
 	Topology *Topology `json:"topology,omitempty"`
 	Game
+	// Effect is the motion of a particle bake that was made from an effect's file.
+	Effect *Effect `json:"effect,omitempty"`
 	// Look is how an effect is drawn, and Sprite the copy of its image. Other bakes have neither.
 	Look   *Look  `json:"look,omitempty"`
 	Sprite string `json:"sprite,omitempty"`
@@ -175,6 +177,9 @@ func (m *Manifest) Requirements() (requires []string, version int) {
 	if m.Kind == KindRig || m.Kind == KindTopology {
 		requires = append(requires, string(m.Kind))
 	}
+	if m.Effect != nil {
+		requires = append(requires, "effect")
+	}
 	if m.OfPoints() {
 		requires = append(requires, "points")
 	}
@@ -188,7 +193,7 @@ func (m *Manifest) Requirements() (requires []string, version int) {
 }
 
 // knownRequirements are all that Requirements can return.
-var knownRequirements = []string{"rig", "topology", "points", "compact"}
+var knownRequirements = []string{"rig", "topology", "effect", "points", "compact"}
 
 // Frames returns the number of frames in all clips.
 func (m *Manifest) Frames() int {

@@ -9,11 +9,11 @@ import (
 
 // OfPoints reports whether a particle bake holds a cache's points, and not a simulation.
 // Its elements are then slots, which may be empty.
-func (m *Manifest) OfPoints() bool { return m.Kind == KindParticles && len(m.Inputs) > 0 }
+func (m *Manifest) OfPoints() bool { return m.Kind == KindParticles && len(m.Inputs) > 0 && m.Effect == nil }
 
 func (m *Manifest) validatePoints() error {
 	switch {
-	case !m.OfPoints() && (m.Textures.Size != nil || m.Textures.Color != nil):
+	case !m.OfPoints() && (m.Textures.Size != nil || m.Textures.Color != nil && m.Effect == nil):
 		return errors.New("only a particle bake with inputs can have textures.size or textures.color")
 	case m.MaxWidth < 0 || m.MaxWidth > 0 != (m.Textures.Size != nil):
 		return errors.New("maxWidth must be above 0 with textures.size, and absent without it")

@@ -29,7 +29,7 @@ var (
 func (m *Manifest) validate() error {
 	for _, step := range []func() error{
 		m.validateKind, m.validateLayout, m.validateClips, m.validateParts, m.validateRig, m.validateTopology, m.validateGame, m.validateTextures, m.validateFiles,
-		m.validateLODs, m.validatePoints, m.validateLook, m.validateVersion,
+		m.validateLODs, m.validatePoints, m.validateEffect, m.validateLook, m.validateVersion,
 	} {
 		if err := step(); err != nil {
 			return err

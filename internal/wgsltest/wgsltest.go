@@ -37,7 +37,7 @@ func wgslStructs(t *testing.T) func(name string) wgslLayout {
 	roundUp := func(n, to int) int { return (n + to - 1) / to * to }
 	var layout func(name string) wgslLayout
 	layout = func(name string) wgslLayout {
-		builtIn := map[string]wgslLayout{"u32": {4, 4, nil}, "f32": {4, 4, nil}, "vec3": {16, 12, nil}, "vec4": {16, 16, nil}}
+		builtIn := map[string]wgslLayout{"u32": {4, 4, nil}, "i32": {4, 4, nil}, "f32": {4, 4, nil}, "vec3": {16, 12, nil}, "vec4": {16, 16, nil}}
 		if known, ok := builtIn[name]; ok {
 			return known
 		}

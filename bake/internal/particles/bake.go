@@ -189,7 +189,7 @@ func Warnings(m *vat.Manifest) []string {
 	if m.Mesh == "" {
 		warnings = append(warnings, fmt.Sprintf("no mesh of cards is written for more than %d particles: draw them as instances", schema.MostCards))
 	}
-	if m.OfPoints() {
+	if o == nil {
 		return warnings
 	}
 	if o.Shape == vat.ShapeCone && o.GridRadius() > o.InletRadius {

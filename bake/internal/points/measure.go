@@ -27,10 +27,10 @@ type Motion struct {
 func (o *Order) Measure(ctx context.Context, m *vat.Manifest, progress func(frames int)) (*Motion, error) {
 	found := &Motion{Extent: run.Extent{Values: pack.EmptyBox(), Clips: slices.Clone(m.Clips)}, strays: make([]float64, len(m.Clips))}
 	t := &table{walk: walk{source: &o.source}, manifest: m}
-	before, slots := make([]slotRecord, m.Elements), make([]slotRecord, m.Elements)
+	before, slots := make([]Slot, m.Elements), make([]Slot, m.Elements)
 	for c := range found.Clips {
 		clip, box := &found.Clips[c], pack.EmptyBox()
-		var first []slotRecord
+		var first []Slot
 		for i := range clip.Frames {
 			bookmark := t.walk
 			before, slots = slots, before
@@ -54,8 +54,8 @@ func (o *Order) Measure(ctx context.Context, m *vat.Manifest, progress func(fram
 		if box != pack.EmptyBox() {
 			clip.Bounds, found.Values = box, pack.Union(found.Values, box)
 		}
-		clip.Loop = slices.EqualFunc(first, slots, func(a, b slotRecord) bool {
-			return a.Flags&empty == b.Flags&empty && distance(a.position(), b.position()) <= loopShare*clip.Bounds.Diagonal()
+		clip.Loop = slices.EqualFunc(first, slots, func(a, b Slot) bool {
+			return a.Flags&Empty == b.Flags&Empty && distance(a.position(), b.position()) <= loopShare*clip.Bounds.Diagonal()
 		})
 	}
 	if !pack.IsFinite(found.Values) {
@@ -71,7 +71,7 @@ func (o *Order) Measure(ctx context.Context, m *vat.Manifest, progress func(fram
 
 // stray raises worst to the error of a player's blend from the stored frame that the walk
 // is at to the next one.
-func (w *walk) stray(ctx context.Context, worst *float64, from, to float64, before, after []slotRecord) error {
+func (w *walk) stray(ctx context.Context, worst *float64, from, to float64, before, after []Slot) error {
 	last, share := w.locate(to)
 	// On the later frame itself, the blend is exact.
 	for w.frame < last-1 || w.frame < last && share > 0 {

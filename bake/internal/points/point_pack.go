@@ -23,17 +23,21 @@ type frameRecord struct {
 
 // Tiles implements run.Mode. They must start in order.
 func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
-	t, slots := &table{walk{source: &b.Order.source}, m, m.Textures.Color != nil}, make([]slotRecord, m.Elements)
+	return Pack(b.Kernels, m, (&table{walk{source: &b.Order.source}, m, m.Textures.Color != nil}).fill)
+}
+
+// Pack packs the slots that fill sets, for one frame after another. Without kernels it works on the CPU.
+func Pack(k *kernel.Set, m *vat.Manifest, fill func(ctx context.Context, frame int, slots []Slot) error) (tile.Source, error) {
+	slots := make([]Slot, m.Elements)
 	inverse := func(most float64) float32 { return float32(min(1/most, math.MaxFloat32)) }
 	eachFrame := func(ctx context.Context, span tile.Span, store func(frameRecord) error) (err error) {
 		for i := 0; i < span.Frames && err == nil; i++ {
-			if err = t.fill(ctx, span.First+i, slots); err == nil {
+			if err = fill(ctx, span.First+i, slots); err == nil {
 				err = store(frameRecord{uint32(m.Elements), uint32(m.Layout.Width), uint32(i * m.Layout.RowsPerFrame), inverse(m.MaxAge), inverse(m.MaxWidth)})
 			}
 		}
 		return err
 	}
-	k := b.Kernels
 	if k == nil {
 		return tile.NewCPU(m, func(ctx context.Context, span tile.Span, rows []texfile.Rows) error {
 			return eachFrame(ctx, span, func(frame frameRecord) error {
@@ -68,7 +72,7 @@ func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
 }
 
 // packFrame is the Go twin of point_pack.wgsl.
-func packFrame(m *vat.Manifest, frame frameRecord, slots []slotRecord, rows []texfile.Rows) {
+func packFrame(m *vat.Manifest, frame frameRecord, slots []Slot, rows []texfile.Rows) {
 	const full = math.MaxUint8
 	rounding := pack.RoundingOf(m)
 	for n := range slots {
@@ -76,8 +80,8 @@ func packFrame(m *vat.Manifest, frame frameRecord, slots []slotRecord, rows []te
 		column, row := m.Layout.Cell(n)
 		row += int(frame.FirstRow)
 		pack.StorePosition(&rows[0], m.Options.Position, column, row, rounding.ToRange(slot.position()))
-		vacant := slot.Flags / empty * full
-		rows[1].Set(column, row, texfile.Texel{max(pack.UnormBits(float64(slot.Age*frame.PerSecond), full), vacant), slot.Flags & jumped * full, vacant, full})
+		vacant := slot.Flags / Empty * full
+		rows[1].Set(column, row, texfile.Texel{max(pack.UnormBits(float64(slot.Age*frame.PerSecond), full), vacant), slot.Flags & Jumped * full, vacant, full})
 		if m.Textures.Size != nil {
 			bits := pack.UnormBits(float64(slot.Width*frame.PerWidth), math.MaxUint16)
 			rows[2].Set(column, row, texfile.Texel{bits >> 8, bits & full, 0, full})

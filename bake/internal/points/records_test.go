@@ -7,5 +7,5 @@ import (
 )
 
 func TestRecordsMatchTheirWGSLStructs(t *testing.T) {
-	wgsltest.ExpectLayouts(t, map[string]any{"PointFrame": frameRecord{}, "Slot": slotRecord{}})
+	wgsltest.ExpectLayouts(t, map[string]any{"PointFrame": frameRecord{}, "Slot": Slot{}})
 }

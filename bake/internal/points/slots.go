@@ -10,19 +10,19 @@ import (
 
 // The flags of a slot.
 const (
-	jumped = 1 << iota // it does not hold the point that it held in the frame before
-	empty
+	Jumped = 1 << iota // it does not hold the point that it held in the frame before
+	Empty
 )
 
-// slotRecord is the host's side of Slot in point_pack.wgsl: one slot in one frame.
-type slotRecord struct {
+// Slot is the host's side of Slot in point_pack.wgsl: one slot in one frame.
+type Slot struct {
 	X, Y, Z    float32
 	Age, Width float32 // in seconds, and the source's units
 	Color      uint32  // sRGB and alpha, R in the lowest byte
 	Flags      uint32
 }
 
-func (s *slotRecord) position() [3]float64 {
+func (s *Slot) position() [3]float64 {
 	return [3]float64{float64(s.X), float64(s.Y), float64(s.Z)}
 }
 
@@ -34,7 +34,7 @@ type table struct {
 }
 
 // fill sets the slots of an overall frame.
-func (t *table) fill(ctx context.Context, frame int, slots []slotRecord) error {
+func (t *table) fill(ctx context.Context, frame int, slots []Slot) error {
 	clip := &t.manifest.Clips[t.manifest.ClipAt(frame)]
 	time := clip.Time(frame - clip.FirstFrame)
 	at, share := t.locate(time)
@@ -46,7 +46,7 @@ func (t *table) fill(ctx context.Context, frame int, slots []slotRecord) error {
 	}
 	corner := clip.Bounds.Min // which the range covers
 	for i := range slots {
-		slots[i] = slotRecord{X: float32(corner[0]), Y: float32(corner[1]), Z: float32(corner[2]), Color: math.MaxUint8 << 24, Flags: jumped | empty}
+		slots[i] = Slot{X: float32(corner[0]), Y: float32(corner[1]), Z: float32(corner[2]), Color: math.MaxUint8 << 24, Flags: Jumped | Empty}
 	}
 	t.lives = slices.Clone(t.lives) // a bookmark may hold them
 	for i := range t.lives {
@@ -60,10 +60,10 @@ func (t *table) fill(ctx context.Context, frame int, slots []slotRecord) error {
 	for i := range t.lives {
 		life := &t.lives[i]
 		if life.slot == none {
-			for slots[free].Flags&empty == 0 {
+			for slots[free].Flags&Empty == 0 {
 				free++
 			}
-			life.slot, slots[free].Flags = int32(free), jumped
+			life.slot, slots[free].Flags = int32(free), Jumped
 		}
 		slots[life.slot].Age = float32(time - float64(life.born))
 		t.describe(&slots[life.slot], i, share)
@@ -72,7 +72,7 @@ func (t *table) fill(ctx context.Context, frame int, slots []slotRecord) error {
 }
 
 // describe sets a slot to a point on its way to the next frame. One that dies before that waits.
-func (t *table) describe(slot *slotRecord, point int, share float64) {
+func (t *table) describe(slot *Slot, point int, share float64) {
 	to := int(t.onward[point])
 	value := func(now, next []float32, width, k int) float32 {
 		if share == 0 || to == none {

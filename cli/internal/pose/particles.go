@@ -17,7 +17,7 @@ func particlePieces(ctx context.Context, m *moment) ([]*piece, error) {
 	p := &piece{mode: scene.Points}
 	for n := range m.Elements {
 		column, row := m.Layout.Cell(n)
-		if m.OfPoints() && frames.from.Empty(column, row) {
+		if (m.OfPoints() || m.Effect != nil) && frames.from.Empty(column, row) {
 			p.hidden++
 			continue
 		}
