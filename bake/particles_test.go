@@ -264,3 +264,18 @@ func TestAnInterruptedSimulationLeavesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestRebirthsLeaveNoDiscAtTheInlet(t *testing.T) {
+	job := smallParticleJob(t, func(o *vat.Options) { o.Position, o.Step, o.Drift = vat.F32, 0, 0.4 })
+	_, stored := bakeParticles(t, gputest.Device(t), job, wgsl.Shape{})
+	var slices [20]int // four to a step
+	last := particleFrames(t, stored)[stored.Frames()-1]
+	for n := range stored.Elements {
+		slices[int(last.Position(stored.Layout.Cell(n))[0]*9.999)]++
+	}
+	for _, count := range slices {
+		if count == 0 {
+			t.Fatalf("the particles along the cone are %v", slices)
+		}
+	}
+}

@@ -33,7 +33,7 @@ func (o *effectOptions) flags() []cli.Flag {
 // coneFlags describe a motion, as an effect's file does.
 var coneFlags = []string{
 	"ply", "count", "grid", "spacing", "seed", "step", "drift", "frequency", "curl", "shape",
-	"inlet-radius", "outlet-radius", "length", "wall", "frames", "substeps", "warmup", "loop",
+	"inlet-radius", "outlet-radius", "length", "wall", "flat-inlet", "frames", "substeps", "warmup", "loop",
 }
 
 func (o *particlesOptions) runEffect(ctx context.Context, t *terminal) error {

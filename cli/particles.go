@@ -25,6 +25,7 @@ type particlesOptions struct {
 	simulation vat.ParticleOptions // the fields that flags fill as they are
 	seed       uint64
 	grid, ply  typed
+	flatInlet  bool
 	effectOptions
 }
 
@@ -54,6 +55,7 @@ func particlesCommand() *cli.Command {
 			cone.flag(&s.OutletRadius, "outlet-radius", "`RADIUS` at the far end"),
 			cone.flag(&s.Length, "length", "`DISTANCE` along +X from inlet to outlet"),
 			cone.flag((*word)(&s.Wall), "wall", "`RULE` at the wall: slide to the nearest point, or scatter to a random angle"),
+			cone.flag(&o.flatInlet, "flat-inlet", "put every rebirth at x = 0, in a disc for each step, as the first release did"),
 			timing.flag(&s.Frames, "frames", "`NUMBER` of frames to store"),
 			timing.flag(&o.fps, "fps", "`RATE` of playback, in frames a second", "30"),
 			timing.flag(&s.Substeps, "substeps", "`STEPS` from one frame to the next"),
@@ -66,7 +68,7 @@ func particlesCommand() *cli.Command {
 
 // complete reads the flags that the simulation does not take as they are.
 func (o *particlesOptions) complete(s *vat.ParticleOptions) error {
-	if o.ply.given {
+	if s.SpreadInlet = !o.flatInlet; o.ply.given {
 		frame, err := parseWhole(o.ply.text)
 		if strings.EqualFold(o.ply.text, lastFrame) {
 			frame = s.Frames - 1

@@ -82,7 +82,7 @@ func TestParticlesRefusesBadUsageBeforeWritingAnything(t *testing.T) {
 		"--fps 1e-300": "--fps", "--substeps 0": "--substeps", "--warmup -1": "--warmup", "--warmup 99999999 --substeps 99": "steps",
 		"--frames 1 --loop": "--loop", "--ply 121": "--ply", "--max-size 16": "--max-size", "--name ../up": "name of a file",
 		"--ply x": "number of a frame", "--ply -1": "--ply", "--grid 8x8 --inlet-radius 0": "an --inlet-radius of 0",
-		"--verify some": "--verify", "--workgroup 9999": "workgroup", "--position f16 --container png": "--container", "model.glb": "reads no file",
+		"--verify some": "--verify", "--workgroup 9999": "workgroup", "--position f16 --container png": "--container", "effect.toml": "an effect takes its motion from its file",
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
 		if _, _, err := particlesRun(t, dir, flags); fault.KindOf(err) != fault.Input || !strings.Contains(message(err), want) {

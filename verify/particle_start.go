@@ -65,7 +65,8 @@ func (f *Flow) birth(n int, when uint32) outcome {
 	if f.options.Shape == vat.ShapeNone {
 		return outcome{position: f.startPosition(n), allowed: f.placing, reborn: true, jumped: true}
 	}
-	return outcome{position: f.inDisc(0, n, when), allowed: f.placing, reborn: true, jumped: true}
+	x := flagValue(f.options.SpreadInlet) * min(max(f.options.Drift, 0), f.options.Length) * f.random(n, when, drawDepths)
+	return outcome{position: f.inDisc(x, n, when), allowed: f.placing, reborn: true, jumped: true}
 }
 
 // Start returns particle n before the first step.

@@ -17,7 +17,7 @@ const LEAST_SQUARE: f32 = 1e-30;
 
 fn reborn(n: u32) -> Particle {
 {{- if .Cone}}
-    return Particle(in_disc(0.0, n, tick.when), JUMPED);
+    return Particle(in_disc(flow.inlet_depth * random(n, tick.when, DEPTHS), n, tick.when), JUMPED);
 {{- else}}
     return Particle(start_position(n), JUMPED);
 {{- end}}

@@ -50,6 +50,9 @@ type ParticleOptions struct {
 	OutletRadius float64 `json:"outletRadius"`
 	Length       float64 `json:"length"`
 	Wall         string  `json:"wall"`
+	// SpreadInlet puts each rebirth a random share of one step's drift past the inlet.
+	// Without it, those of each step form a disc.
+	SpreadInlet bool `json:"spreadInlet,omitempty"`
 
 	Frames   int  `json:"frames"`
 	Substeps int  `json:"substeps"` // steps a frame
@@ -65,7 +68,7 @@ type ParticleOptions struct {
 func DefaultParticles() *ParticleOptions {
 	return &ParticleOptions{
 		Count: 40_000, Seed: 1, Step: 0.2, Drift: 0.22, Frequency: 0.2, Curl: CurlAnalytic,
-		Shape: ShapeCone, InletRadius: 2, OutletRadius: 7, Length: 24, Wall: WallSlide,
+		Shape: ShapeCone, InletRadius: 2, OutletRadius: 7, Length: 24, Wall: WallSlide, SpreadInlet: true,
 		Frames: 121, Substeps: 1, Warmup: 120,
 	}
 }

@@ -18,6 +18,7 @@ struct Flow {
     substeps: u32,
     lowest_below: f32, // these two split 0..1 for start_position
     middle_below: f32,
+    inlet_depth: f32, // over which rebirths are spread
 }
 
 @group(0) @binding(2) var<uniform> flow: Flow;

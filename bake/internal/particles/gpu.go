@@ -34,6 +34,7 @@ type flowRecord struct {
 	Spacing                         float32
 	Columns, Rows, Period, Substeps uint32
 	LowestBelow, MiddleBelow        float32
+	InletDepth                      float32
 }
 
 type particleChunkRecord struct{ First, Count uint32 }
@@ -41,12 +42,16 @@ type particleChunkRecord struct{ First, Count uint32 }
 func newFlowRecord(o *vat.ParticleOptions) flowRecord {
 	inlet, outlet := o.InletRadius, o.OutletRadius
 	whole := inlet*inlet + inlet*outlet + outlet*outlet
+	depth := 0.0
+	if o.SpreadInlet {
+		depth = min(max(o.Drift, 0), o.Length)
+	}
 	return flowRecord{
 		Seed: o.Seed, Stride: float32(o.Step), Drift: float32(o.Drift), Frequency: float32(o.Frequency),
 		InletRadius: float32(inlet), Slope: float32((outlet - inlet) / o.Length), Length: float32(o.Length),
 		Spacing: float32(o.Spacing), Columns: uint32(o.Grid[0]), Rows: uint32(o.Grid[1]),
 		Period: uint32(o.Period()), Substeps: uint32(o.Substeps),
-		LowestBelow: float32(inlet * inlet / whole), MiddleBelow: float32(inlet * (inlet + outlet) / whole),
+		LowestBelow: float32(inlet * inlet / whole), MiddleBelow: float32(inlet * (inlet + outlet) / whole), InletDepth: float32(depth),
 	}
 }
 
