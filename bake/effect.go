@@ -103,8 +103,13 @@ func (j *EffectJob) readSprite(look *vat.Look) ([]byte, error) {
 		return nil, err
 	}
 	size, err := png.DecodeConfig(bytes.NewReader(data))
-	if err == nil && (size.Width%look.Flipbook[0] != 0 || size.Height%look.Flipbook[1] != 0) {
+	if err == nil && max(size.Width, size.Height) > sprites.LongestSide {
+		err = fmt.Errorf("it has %dx%d pixels, and the limit is %d a side", size.Width, size.Height, sprites.LongestSide)
+	} else if err == nil && (size.Width%look.Flipbook[0] != 0 || size.Height%look.Flipbook[1] != 0) {
 		err = fmt.Errorf("its %dx%d pixels do not divide into the %dx%d cells of look.flipbook", size.Width, size.Height, look.Flipbook[0], look.Flipbook[1])
+	}
+	if err == nil {
+		_, err = png.Decode(bytes.NewReader(data))
 	}
 	return data, err
 }

@@ -1,14 +1,11 @@
 package verify
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"image/png"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -17,7 +14,6 @@ import (
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/internal/schema"
-	"github.com/vatbake/vatbake/internal/sprites"
 )
 
 func storedEffect(ctx context.Context, bake *vat.Bake, options StoredOptions) (_ *Report, err error) {
@@ -51,7 +47,7 @@ type effectChecker struct {
 // told of each finished frame, and may be nil.
 func (r *EffectReference) CheckFiles(ctx context.Context, bake *vat.Bake, request *vat.Options, progress func(frames int)) (*Report, error) {
 	m := &bake.Manifest
-	if err := cmp.Or(r.checkManifest(m), checkOptions(m, request), checkSprite(bake), checkCards(m, filepath.Join(bake.Dir, bake.Mesh))); err != nil {
+	if err := cmp.Or(r.checkManifest(m), checkOptions(m, request), checkLook(bake), checkCards(m, filepath.Join(bake.Dir, bake.Mesh))); err != nil {
 		return nil, fault.Check.Wrap(err)
 	}
 	c := &effectChecker{EffectReference: r, manifest: m, encoding: PositionStep(m.Textures.Position), paths: make([]effectPath, r.slots)}
@@ -91,20 +87,6 @@ func (r *EffectReference) checkManifest(m *vat.Manifest) error {
 		return errors.New("its inputs are not the files of its model, in their order")
 	case o.ParticleOptions != nil || !o.Absolute || m.Parts != nil || m.LODs != nil:
 		return errors.New("it has options or fields that an effect cannot have")
-	}
-	return nil
-}
-
-func checkSprite(bake *vat.Bake) error {
-	stored, err := os.ReadFile(filepath.Join(bake.Dir, bake.Sprite))
-	if err != nil {
-		return err
-	}
-	if builtIn := sprites.PNG(bake.Look.Sprite); builtIn != nil && !bytes.Equal(stored, builtIn) {
-		return fmt.Errorf("%s is not the sprite %q", bake.Sprite, bake.Look.Sprite)
-	}
-	if _, err := png.DecodeConfig(bytes.NewReader(stored)); err != nil {
-		return fmt.Errorf("%s: %w", bake.Sprite, err)
 	}
 	return nil
 }

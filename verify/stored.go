@@ -60,7 +60,7 @@ func checkFiles(ctx context.Context, bake *vat.Bake) error {
 	if err := bake.CheckFiles(ctx); err != nil {
 		return err
 	}
-	needed := map[string]bool{bake.Mesh: true, bake.Tracks: true, bake.Sprite: true}
+	needed := map[string]bool{bake.Mesh: true, bake.Tracks: true, bake.Sprite: true, bake.EffectFile: true}
 	for _, role := range bake.Textures.Roles() {
 		for _, name := range bake.Textures.Get(role).Files {
 			needed[name] = true

@@ -89,8 +89,8 @@ func (l *Look) LinearColors() [][3]float64 {
 
 func (m *Manifest) validateLook() error {
 	switch {
-	case (m.Look == nil) != (m.Sprite == ""):
-		return errors.New("look and sprite go together")
+	case (m.Look == nil) != (m.Sprite == "") || (m.Look == nil) != (m.EffectFile == ""):
+		return errors.New("look, sprite and effectFile go together")
 	case m.Look == nil:
 		return nil
 	case m.Kind != KindParticles || m.Textures.Size != nil:

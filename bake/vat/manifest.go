@@ -72,6 +72,8 @@ type Manifest struct {
 	// Look is how an effect is drawn, and Sprite the copy of its image. Other bakes have neither.
 	Look   *Look  `json:"look,omitempty"`
 	Sprite string `json:"sprite,omitempty"`
+	// EffectFile is the copy of the file that an effect was made from.
+	EffectFile string `json:"effectFile,omitempty"`
 	// MaxAge is the age in seconds that a full R in the age texture stands for.
 	MaxAge float64 `json:"maxAge,omitempty"`
 	// MaxWidth is the width that a full value in the size texture stands for.

@@ -9,7 +9,9 @@ import (
 
 // OfPoints reports whether a particle bake holds a cache's points, and not a simulation.
 // Its elements are then slots, which may be empty.
-func (m *Manifest) OfPoints() bool { return m.Kind == KindParticles && len(m.Inputs) > 0 && m.Effect == nil }
+func (m *Manifest) OfPoints() bool {
+	return m.Kind == KindParticles && len(m.Inputs) > 0 && m.Effect == nil
+}
 
 func (m *Manifest) validatePoints() error {
 	switch {

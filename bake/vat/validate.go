@@ -188,7 +188,7 @@ func (m *Manifest) dataFiles() []string {
 		names = append(names, m.Mesh)
 	}
 	if m.Sprite != "" {
-		names = append(names, m.Sprite)
+		names = append(names, m.Sprite, m.EffectFile)
 	}
 	if m.Tracks != "" {
 		names = append(names, m.Tracks)

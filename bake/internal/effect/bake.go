@@ -44,7 +44,7 @@ func (o *Order) Draft(position vat.Encoding, rate vat.FrameRate) (*vat.Manifest,
 	settings.Absolute = true
 	m := vat.Manifest{
 		Kind: vat.KindParticles, Inputs: o.Inputs, Elements: newTimetable(&o.Effect).slots, MaxAge: o.Emit.Life[1],
-		Effect: &o.Effect, Look: &o.Look, Sprite: o.Name + ".sprite.png",
+		Effect: &o.Effect, Look: &o.Look, Sprite: o.Name + ".sprite.png", EffectFile: o.Name + ".effect.toml",
 		Clips:    []vat.Clip{{Name: string(vat.KindParticles), Index: -1, Frames: vat.FrameCount(o.Duration, float64(settings.FPS)), Duration: o.Duration, Loop: o.Loop}},
 		Textures: vat.Textures{Position: &vat.Texture{Encoding: settings.Position, Relative: new(false)}, Age: &vat.Texture{Encoding: vat.RGBA8}},
 	}
@@ -167,13 +167,13 @@ func (b *Bake) Measure(ctx context.Context, m *vat.Manifest) (run.Extent, error)
 // Tiles implements run.Mode. They must start in order.
 func (b *Bake) Tiles(m *vat.Manifest, write run.WriteFile) (tile.Source, error) {
 	fill, err := b.frames(m, true)
-	if err == nil {
-		err = write(m.Sprite, func(w io.Writer) error {
-			_, err := w.Write(b.order.Sprite)
+	store := func(name string, data []byte) error {
+		return write(name, func(w io.Writer) error {
+			_, err := w.Write(data)
 			return err
 		})
 	}
-	if err != nil {
+	if err = cmp.Or(err, store(m.Sprite, b.order.Sprite), store(m.EffectFile, b.order.data)); err != nil {
 		return nil, err
 	}
 	return points.Pack(b.kernels, m, fill)
