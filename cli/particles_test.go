@@ -110,3 +110,22 @@ func TestPLYTakesAnOptionalFrameAndGoesWithTheFlag(t *testing.T) {
 		t.Errorf("a bake without --ply gave %v, and the old point cloud %v", err, statErr)
 	}
 }
+
+func TestAPrintedPresetBakesAsThePresetDoes(t *testing.T) {
+	printed, _, err := particlesRun(t, t.TempDir(), "--preset sparks --print")
+	must(t, err)
+	file := filepath.Join(t.TempDir(), "sparks.toml")
+	must(t, os.WriteFile(file, []byte(printed), 0o600))
+	var manifests []string
+	for _, source := range []string{file, "--preset=sparks"} {
+		dir := t.TempDir()
+		_, _, err = particlesRun(t, dir, source+" --adapter cpu --fps 5 --verify off")
+		must(t, err)
+		manifest, err := os.ReadFile(filepath.Join(dir, "sparks.vat.json"))
+		must(t, err)
+		manifests = append(manifests, string(manifest))
+	}
+	if manifests[0] != manifests[1] {
+		t.Errorf("got %s and %s", manifests[0], manifests[1])
+	}
+}

@@ -152,7 +152,7 @@ func printParticleChecks(t *terminal, r *verify.ParticleReport) {
 		t.say("  exact     %s", strings.Join(held, ", "))
 	}
 	if r.Parted > 0 {
-		t.say("  %s held only to the bounds, since rounding could have changed what they hit", counted(int(r.Parted), "position was", "positions were"))
+		t.say("  %s held only to the bounds, since rounding could have sent them elsewhere", counted(int(r.Parted), "position was", "positions were"))
 	}
 	if r.Steps > 0 {
 		t.say("  of %s, %d ended close enough to a wall to take either branch, and %d had too little curl to fix a direction",

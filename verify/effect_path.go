@@ -1,5 +1,7 @@
 package verify
 
+import "math"
+
 // stepTime is the time of a frame: a share of the way through the step that is to be reached.
 type stepTime struct {
 	step  int
@@ -53,7 +55,7 @@ func (r *EffectReference) follow(p *effectPath, n int) {
 type shadows struct {
 	strides [7]stride
 	next    int
-	parted  bool // one has hit or missed a solid that the exact one did not
+	parted  bool // one has hit other solids than the exact one, or gone its own way
 }
 
 // spread brings a path's shadows up to it, and returns how far from it rounding could lead.
@@ -81,7 +83,11 @@ func (r *EffectReference) spread(p *effectPath, n int, share float64) (spread fl
 		}
 	}
 	for i := range s.strides[1:] {
-		spread += s.strides[i+1].at(share).minus(s.strides[0].at(share)).length()
+		spread = math.Hypot(spread, s.strides[i+1].at(share).minus(s.strides[0].at(share)).length())
+	}
+	// Beyond a part of an eddy, paths are unrelated, and six of them bound nothing.
+	if t := r.effect.Forces.Turbulence; t != nil && spread > t.Size/4 {
+		s.parted = true
 	}
 	return spread
 }

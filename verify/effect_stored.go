@@ -47,7 +47,7 @@ type effectChecker struct {
 // told of each finished frame, and may be nil.
 func (r *EffectReference) CheckFiles(ctx context.Context, bake *vat.Bake, request *vat.Options, progress func(frames int)) (*Report, error) {
 	m := &bake.Manifest
-	if err := cmp.Or(r.checkManifest(m), checkOptions(m, request), checkLook(bake), checkCards(m, filepath.Join(bake.Dir, bake.Mesh))); err != nil {
+	if err := cmp.Or(r.checkManifest(m), checkOptions(m, request), checkEffectFile(bake), checkLook(bake), checkCards(m, filepath.Join(bake.Dir, bake.Mesh))); err != nil {
 		return nil, fault.Check.Wrap(err)
 	}
 	c := &effectChecker{EffectReference: r, manifest: m, encoding: PositionStep(m.Textures.Position), paths: make([]effectPath, r.slots)}

@@ -23,7 +23,7 @@ type ParticleReport struct {
 	// that any direction was accepted.
 	Undirected int64 `json:"undirected"`
 	// Parted counts an effect's stored positions that were held only to the bounds,
-	// since rounding alone could have changed what their particles hit.
+	// since rounding alone could have sent their particles elsewhere.
 	Parted int64 `json:"parted,omitempty"`
 }
 

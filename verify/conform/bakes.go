@@ -106,6 +106,25 @@ func (b particleBake) run(t *trial) error {
 	simulation.Seed, options.ParticleOptions = t.random.Uint32(), &simulation
 	job := bake.ParticleJob{Dir: dir, Options: options, Verify: verify.Full}
 	report, err := bake.Particles(t.ctx, t.device.open(), job, bake.Workgroups{})
+	return t.judgeParticles(report, err)
+}
+
+// effectBake is particleBake for the text of an effect's file, without its seed.
+type effectBake string
+
+func (b effectBake) run(t *trial) error {
+	dir, err := t.newFolder()
+	if err != nil {
+		return err
+	}
+	job := bake.EffectJob{File: filepath.Join(dir, "effect.toml"), Dir: dir, Options: vat.Options{Position: vat.F32}, Verify: verify.Full}
+	if err := os.WriteFile(job.File, fmt.Appendf(nil, "seed = %d%s", t.random.Uint32(), b), 0o600); err != nil {
+		return skipf("the effect could not be written: %v", err)
+	}
+	return t.judgeParticles(bake.Effect(t.ctx, t.device.open(), job, bake.Workgroups{}))
+}
+
+func (t *trial) judgeParticles(report *bake.Report, err error) error {
 	if report == nil {
 		return err
 	}

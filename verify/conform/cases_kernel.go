@@ -19,7 +19,7 @@ func kernelCase(id, what string, steps ...step) testCase {
 }
 
 func kernelCases() []testCase {
-	return slices.Concat(motionCases(), rangeCases(), encodingCases(), rigCases(), cacheCases(), particleCases())
+	return slices.Concat(motionCases(), rangeCases(), encodingCases(), rigCases(), cacheCases(), particleCases(), effectCases())
 }
 
 var (
@@ -158,6 +158,29 @@ func particleCases() []testCase {
 		cases = append(cases, of("position/"+string(encoding), "particles with ‹position› "+string(encoding), encoding, nil))
 	}
 	return cases
+}
+
+// effectCases take every force and solid, and the emitter with the most arithmetic.
+func effectCases() []testCase {
+	const motion = `
+duration = 0.5
+emit = { shape = "sphere", radius = 0.3, position = [0, 0.5, 0], rate = 777, spread = 150, speed = [1, 4], life = [0.1, 0.25] }
+`
+	return []testCase{
+		kernelCase("effect/forces", "a looping effect with every force", effectBake(motion+`loop = true
+[forces]
+gravity = [0, -9.81, 0]
+drag = 2
+wind = [1, 0, 0]
+turbulence = { strength = 9, size = 0.5, change = 1 }
+vortex = { strength = 5 }
+attractor = { strength = 5 }`)),
+		kernelCase("effect/solids", "an effect that bounces, slides and dies on every solid", effectBake(motion+`forces.gravity = [0, -20, 0]
+collide = [
+  { sphere = 0.2, position = [0.4, 0.4, 0], bounce = 0.8 }, { box = [0.3, 0.3, 0.3], position = [-0.4, 0.4, 0], friction = 0.5 },
+  { plane = [0, 0.3, -1], position = [0, 0, 0.5], kill = true }, { floor = 0.2, bounce = 0.4, friction = 0.2 },
+]`)),
+	}
 }
 
 // sameBytes is a step that bakes one model with each set of shapes.
