@@ -63,7 +63,7 @@ func expectDecodersAgree(t *testing.T, bake *vat.Bake) {
 		}
 	}
 	if bake.OfPoints() {
-		r.expectPointsAgree(t)
+		r.expectSlotsAgree(t, "Point", r.pointAt)
 	}
 	if bake.Rig != nil {
 		if err := r.compare(r.runPosed(t, r.posedDecoder(t)), unchanged); err != nil {

@@ -31,8 +31,8 @@ func bakeFadingFountain(t *testing.T, flags ...string) *vat.Bake {
 	return makeBake(t, append([]string{"bake", spray, "--source-fps", "8", "--max-size", "16", "--clip", "A=spray@0..1s", "--clip", "B=spray@1..1.75s"}, flags...)...)
 }
 
-// pointAt returns a slot's position, width, light and alpha by the Go decoder.
-func (r *harness) pointAt(t *testing.T, column, row int, one instance) (point [8]float64) {
+// framesAt returns the frames that an instance is between, and its share of the way.
+func (r *harness) framesAt(t *testing.T, one instance) ([2]*vat.Frame, float64) {
 	track := one.Track
 	if one.Fade[1] > 0 && clock-one.Fade[0] < one.Fade[1]/2 {
 		track = one.Previous
@@ -49,11 +49,20 @@ func (r *harness) pointAt(t *testing.T, column, row int, one instance) (point [8
 		frames[i], err = r.ReadFrame(clip.FirstFrame + min(int(whole)+i, clip.Frames-1))
 		check(t, err)
 	}
+	return frames, share
+}
+
+// pointAt returns a slot's position, width, light and alpha by the Go decoder.
+func (r *harness) pointAt(t *testing.T, column, row int, one instance) (point [8]float64) {
+	frames, share := r.framesAt(t, one)
 	if _, jumps := frames[1].Age(column, row); jumps {
 		share = 0
 	}
 	for i, frame := range frames {
-		place, color, width := frame.Position(column, row), frame.Color(column, row), 1.0
+		place, color, width := frame.Position(column, row), [4]float64{1, 1, 1, 1}, 1.0
+		if r.Textures.Color != nil {
+			color = frame.Color(column, row)
+		}
 		if frame.Empty(column, row) {
 			width, color[3] = 0, 0
 		} else if r.Textures.Size != nil {
@@ -71,17 +80,18 @@ func (r *harness) pointAt(t *testing.T, column, row int, one instance) (point [8
 	return point
 }
 
-// expectPointsAgree has each host's kernel give what vatPlayPoint does in place of a vertex.
-func (r *harness) expectPointsAgree(t *testing.T) {
+// expectSlotsAgree has each host's kernel give what vatPlayPoint or vatPlayParticle does in place of a vertex.
+func (r *harness) expectSlotsAgree(t *testing.T, what string, slotAt func(t *testing.T, column, row int, one instance) [8]float64) {
+	held := "Vat" + what + " held = vatPlay" + what
 	const stored = "moved.position = held.position; moved.spare = held.width; moved.normal = held.color.rgb; moved.age = held.color.a;"
 	tracks := "(mesh.lookup, track, previous, fade.xy, vat_clock);"
 	for language, source := range map[players.Language]string{
-		players.WGSL: r.wgslDecoder(t) + "fn point(mesh: VatInput, y: u32) -> VatVertex { var moved = VatVertex(); let held = vatPlayPoint(mesh.lookup, " +
+		players.WGSL: r.wgslDecoder(t) + "fn point(mesh: VatInput, y: u32) -> VatVertex { var moved = VatVertex(); let held = vatPlay" + what + "(mesh.lookup, " +
 			wgslTracks("y") + ");" + stored + "return moved; }" + r.wgslMain("point(mesh, id.y)"),
 		players.GLSL: strings.Replace(edited(t, godotKernel(t, r), "return vatPlayTracks(mesh, track, previous, fade.xy, vat_clock);",
-			"VatVertex moved; VatPoint held = vatPlayPoint"+tracks+stored+"return moved;"), "VERTEX = moved.position;", "VERTEX = moved.position; NORMAL = moved.normal;", 1),
+			"VatVertex moved; "+held+tracks+stored+"return moved;"), "VERTEX = moved.position;", "VERTEX = moved.position; NORMAL = moved.normal;", 1),
 		players.HLSL: edited(t, unityKernel(t, r), "VatVertex result = vatPlayTracks(pages, mesh, track, previous, fade, clock);",
-			"VatVertex moved = (VatVertex)0; VatPoint held = vatPlayPoint(pages, mesh.lookup, track, previous, fade, clock);"+stored+"VatVertex result = moved;"),
+			"VatVertex moved = (VatVertex)0; "+held+"(pages, mesh.lookup, track, previous, fade, clock);"+stored+"VatVertex result = moved;"),
 	} {
 		im := map[bool]importer{false: unchanged, true: unityImporter}[language == players.HLSL]
 		for i, got := range r.run(t, r.compile(t, language, source), im) {
@@ -90,7 +100,7 @@ func (r *harness) expectPointsAgree(t *testing.T) {
 				continue
 			}
 			one, cell := r.instances[i/len(r.vertices)], r.vertices[i%len(r.vertices)].UV[1]
-			want := r.pointAt(t, int(cell[0]), int(cell[1]), one)
+			want := slotAt(t, int(cell[0]), int(cell[1]), one)
 			if !(distance(im.axes(widen(got[0])), vector(want[:3])) <= positionTolerance*r.Clips[0].Bounds.Diagonal() &&
 				distance(im.axes(widen(got[1])), vector(want[4:7])) <= directionTolerance &&
 				distance(vector{float64(got[0][3]), float64(got[1][3])}, vector{want[3], want[7]}) <= positionTolerance) {

@@ -56,6 +56,8 @@ func TestExampleShowsParticles(t *testing.T) {
 	eachEngine(t, func(t *testing.T, e engine) {
 		pictures, _ := openExample(t, e.bakeExample(t, "particles", "--count", "4000", "--frames", "16").url("html"))
 		expectDifference(t, "time passes", pictures[0], pictures[1])
+		pictures, _ = openExample(t, e.bakeExample(t, "particles", "--preset", "smoke").url("html"))
+		expectDifference(t, "dark smoke shows", pictures[0], pictures[1])
 	})
 }
 

@@ -84,6 +84,12 @@ func TestLooksMatchThePreview(t *testing.T) {
 			file := filepath.Join(sources, name+".toml")
 			check(t, os.WriteFile(file, []byte(flatEffect+look), 0o644))
 			bake := e.bakeInto(t, newFolder(t), "particles", file)
+			if name == "smoke" { // without a shader file, the player builds its own from the manifest
+				bake.Player, bake.PlayerChecksums = nil, nil
+				manifest, err := bake.Encode()
+				check(t, err)
+				check(t, os.WriteFile(bake.stem+".json", manifest, 0o644))
+			}
 			scene := take{View: previewsView(bake), ParticleSize: slices.Max(bake.Look.Size), Backdrop: grey}
 			got, want := e.drawBake(t, scene, bake, at(0, moment), at(0, moment+0.02)), preview(t, bake, moment, grey)
 			expectMatch(t, name, got[0], want)

@@ -25,6 +25,8 @@ type take struct {
 	Repaint      bool    `json:"repaint"`
 	ParticleSize float64 `json:"particleSize"`
 	Shots        []shot  `json:"shots"`
+	// Backdrop is a grey in linear light. With one, the stage blends in linear light.
+	Backdrop float64 `json:"backdrop,omitempty"`
 	// Cull gives the player the camera, and Grow has it start with no instances.
 	Cull bool `json:"cull"`
 	Grow bool `json:"grow"`

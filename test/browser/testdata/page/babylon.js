@@ -2,6 +2,7 @@
 import '@babylonjs/core/Animations/animatable.js';
 import { TargetCamera } from '@babylonjs/core/Cameras/targetCamera.js';
 import { Ray } from '@babylonjs/core/Culling/ray.js';
+import { Constants } from '@babylonjs/core/Engines/constants.js';
 import { Engine } from '@babylonjs/core/Engines/engine.js';
 import { DirectionalLight } from '@babylonjs/core/Lights/directionalLight.js';
 import { HemisphericLight } from '@babylonjs/core/Lights/hemisphericLight.js';
@@ -14,6 +15,7 @@ import { Color3, Color4 } from '@babylonjs/core/Maths/math.color.js';
 import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { CreateGround } from '@babylonjs/core/Meshes/Builders/groundBuilder.js';
 import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
+import { ImageProcessingPostProcess } from '@babylonjs/core/PostProcesses/imageProcessingPostProcess.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { registerBuiltInGLTFExtensions } from '@babylonjs/loaders/glTF/2.0/Extensions/dynamic.js';
 import '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
@@ -32,8 +34,8 @@ const plain = (/** @type {Scene} */ scene) =>
 const importPlayer = (url) => import(url);
 
 /** @param {Take} take */
-function build({ view: { center, radius, from, floor }, shadow, rightHanded }) {
-  const scene = Object.assign(new Scene(engine), { useRightHandedSystem: rightHanded, clearColor: new Color4(0, 0, 0, 1) });
+function build({ view: { center, radius, from, floor }, shadow, rightHanded, backdrop = 0 }) {
+  const scene = Object.assign(new Scene(engine), { useRightHandedSystem: rightHanded, clearColor: new Color4(backdrop, backdrop, backdrop, 1) });
   const mirror = Matrix.Scaling(rightHanded ? 1 : -1, 1, 1);
   const toScene = (/** @type {number[]} */ point) => Vector3.TransformCoordinates(Vector3.FromArray(point), mirror);
   const middle = toScene(center);
@@ -43,6 +45,7 @@ function build({ view: { center, radius, from, floor }, shadow, rightHanded }) {
     mode: TargetCamera.ORTHOGRAPHIC_CAMERA, minZ: radius, maxZ: 7 * radius,
     orthoLeft: -radius, orthoRight: radius, orthoBottom: -radius, orthoTop: radius,
   });
+  if (backdrop) new ImageProcessingPostProcess('encode', 1, camera, undefined, engine, false, Constants.TEXTURETYPE_HALF_FLOAT);
   const light = shadow === 'lamp' ? new PointLight('lamp', middle, scene) : new DirectionalLight('sun', toScene(TO_LIGHT).negate(), scene);
   Object.assign(light, {
     position: toScene(TO_LIGHT).normalize().scale(3 * radius).add(middle), intensity: 2, falloffType: PointLight.FALLOFF_STANDARD,

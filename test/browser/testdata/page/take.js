@@ -14,6 +14,7 @@
  * @property {boolean} repaint Swaps the materials for a plain one.
  * @property {number} particleSize
  * @property {Shot[]} shots
+ * @property {number} [backdrop]
  * @property {boolean} [cull]
  * @property {boolean} [grow]
  * @property {string} [socket]

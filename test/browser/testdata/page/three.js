@@ -1,6 +1,9 @@
 // Draws bakes with the three.js player, and their sources with three.js's own animation.
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { EffectComposer } from 'three/addons/postprocessing/EffectComposer.js';
+import { OutputPass } from 'three/addons/postprocessing/OutputPass.js';
+import { RenderPass } from 'three/addons/postprocessing/RenderPass.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { TO_LIGHT, begin, canvas, direct, hitOf, mixture, readings, snapshot, tryMistakes } from './take.js';
 export { takeReadings } from './take.js';
@@ -19,10 +22,10 @@ const plain = () => new THREE.MeshPhongMaterial({ color: 0x60c080 });
 const importPlayer = (url) => import(url);
 
 /** @param {Take} take */
-function build({ view: { center, radius, from, floor }, shadow }) {
+function build({ view: { center, radius, from, floor }, shadow, backdrop = 0 }) {
   const middle = new THREE.Vector3(...center);
   const scene = new THREE.Scene();
-  scene.background = new THREE.Color(0);
+  scene.background = new THREE.Color().setScalar(backdrop);
   const camera = new THREE.OrthographicCamera(-radius, radius, radius, -radius, radius, 7 * radius);
   camera.position.fromArray(from).setLength(4 * radius).add(middle);
   camera.lookAt(middle);
@@ -41,9 +44,13 @@ function build({ view: { center, radius, from, floor }, shadow }) {
     ground.receiveShadow = true;
     scene.add(ground);
   }
+  const composer = backdrop ? new EffectComposer(renderer) : null;
+  composer?.addPass(new RenderPass(scene, camera));
+  composer?.addPass(new OutputPass());
   const shoot = () => {
     renderer.info.reset();
-    renderer.render(scene, camera);
+    if (composer) composer.render();
+    else renderer.render(scene, camera);
     return snapshot();
   };
   return { scene, camera, light, shoot, strike: () => light.dispose() };

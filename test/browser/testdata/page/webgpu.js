@@ -50,7 +50,7 @@ export async function drawBake(take) {
   };
   /** @type {(texture: GPUTexture) => GPURenderPassDepthStencilAttachment} */
   const cleared = (texture) => ({ view: texture.createView(), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store' });
-  const pictures = [];
+  const pictures = [], grey = take.backdrop ?? 0;
   /** @type {number[] | undefined} */
   let socket;
   if (take.socket) player.attach(0, take.socket, (matrix) => { socket = [...matrix]; });
@@ -59,7 +59,7 @@ export async function drawBake(take) {
     const encoder = device.createCommandEncoder();
     let triangles = 0;
     for (const [method, descriptor] of /** @type {['draw' | 'drawShadow', GPURenderPassDescriptor][]} */ ([
-      ['draw', { colorAttachments: [{ view: color.createView(), clearValue: [0, 0, 0, 1], loadOp: 'clear', storeOp: 'store' }], depthStencilAttachment: cleared(depth) }],
+      ['draw', { colorAttachments: [{ view: color.createView(), clearValue: [grey, grey, grey, 1], loadOp: 'clear', storeOp: 'store' }], depthStencilAttachment: cleared(depth) }],
       ...take.shadow ? [['drawShadow', { colorAttachments: [], depthStencilAttachment: cleared(shadow) }]] : [],
     ])) {
       const pass = encoder.beginRenderPass(descriptor), drawIndexed = pass.drawIndexed.bind(pass);
