@@ -3,15 +3,18 @@ package bake
 import (
 	"fmt"
 	"math"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
 	"github.com/vatbake/vatbake/fault"
 	"github.com/vatbake/vatbake/gpu"
 	"github.com/vatbake/vatbake/internal/cachetest"
+	"github.com/vatbake/vatbake/internal/gltftest"
 	"github.com/vatbake/vatbake/internal/gputest"
 	"github.com/vatbake/vatbake/internal/testenv"
 )
@@ -32,7 +35,9 @@ func storedMeshes(t *testing.T, stored *vat.Bake) (meshes []*vat.TopologyMesh) {
 // The check shares the reading of frames with the baker, so this goes by what the files hold.
 func TestEachFrameKeepsItsOwnTriangles(t *testing.T) {
 	const cells, frames = 14, 6
-	frameAt := func(number int) cachetest.Frame { return cachetest.FluidFrame(cells, frames, number).Triangulated() }
+	frameAt := func(number int) cachetest.Frame {
+		return cachetest.FluidFrame(cells, frames, number).Triangulated().Painted()
+	}
 	pattern := cachetest.Sequence(t, "fluid_%d.obj", 0, frames-1, func(number int) []byte { return frameAt(number).OBJ() })
 	for _, device := range []*gpu.Device{nil, gputest.Device(t)} {
 		_, stored := bakeModel(t, device, pattern, vat.Options{Position: vat.F32, MaxSize: 20, Up: "z", Scale: 2})
@@ -49,6 +54,11 @@ func TestEachFrameKeepsItsOwnTriangles(t *testing.T) {
 				p := want.Positions[3*point:]
 				if got := mesh.Positions[mesh.Indices[i]]; got != [3]float64{2 * float64(p[0]), 2 * float64(p[2]), -2 * float64(p[1])} {
 					t.Fatalf("frame %d, corner %d is at %v, and in its file at %v", number, i, got, p[:3])
+				}
+				uv, color, wantUV := mesh.UVs[mesh.Indices[i]], mesh.Colors[mesh.Indices[i]], want.UVs[2*point:][:2]
+				levels := []uint8{uint8(255*color[0] + 0.5), uint8(255*color[1] + 0.5), uint8(255*color[2] + 0.5)}
+				if math.Hypot(uv[0]-float64(wantUV[0]), 1-uv[1]-float64(wantUV[1])) > 1e-4 || !slices.Equal(levels, want.Colors[3*point:][:3]) || color[3] != 1 {
+					t.Fatalf("frame %d, corner %d has %v and %v, and in its file %v and %v", number, i, uv, levels, wantUV, want.Colors[3*point:][:3])
 				}
 			}
 		}
@@ -77,10 +87,10 @@ func TestATopologysNormals(t *testing.T) {
 	pattern := cachetest.Sequence(t, "roof_%d.obj", 0, 1, func(number int) []byte { return []cachetest.Frame{roof, stated}[number].OBJ() })
 	front, side, up := [3]float64{0, 0, 1}, [3]float64{1, 0, 0}, [3]float64{0, 1, 0}
 	for recompute, want := range map[bool][][3]float64{false: {front, front, side, up, up}, true: {front, front, side, front, side}} {
-		report, stored := bakeModel(t, nil, pattern, vat.Options{Normal: vat.F16, RecomputeNormals: recompute})
+		_, stored := bakeModel(t, nil, pattern, vat.Options{Normal: vat.F16, RecomputeNormals: recompute})
 		meshes := storedMeshes(t, stored)
-		if len(meshes[0].Positions) != 7 || !strings.Contains(fmt.Sprint(report.Warnings), "leaves out the cache's UVs") {
-			t.Errorf("got %d vertices, and the warnings %q", len(meshes[0].Positions), report.Warnings)
+		if len(meshes[0].Positions) != 7 {
+			t.Errorf("got %d vertices", len(meshes[0].Positions))
 		}
 		corner := 0
 		for _, mesh := range meshes {
@@ -90,6 +100,27 @@ func TestATopologysNormals(t *testing.T) {
 					t.Errorf("recompute %t: corner %d has the normal %v, want %v", recompute, corner-1, got, want)
 				}
 			}
+		}
+	}
+}
+
+func TestATopologyIsSmoothAcrossSeamsAndHasOneMaterial(t *testing.T) {
+	// A shallow fold along x = 0, where the UVs part and the material changes.
+	const fold = "mtllib a.mtl\nv 0 0 0\nv 0 1 0\nv -1 0 -0.1\nv 1 0 -0.1\nvt 0 0\nvt 1 1\nusemtl red\nf 1/1 2/1 3/1\nusemtl blue\nf 1/2 4/2 2/2\n"
+	pattern := cachetest.Sequence(t, "fold_%d.obj", 0, 1, func(number int) []byte {
+		return []byte(fold + strings.Repeat("v 5 5 5\n", number) + strings.Repeat("f 3/1 2/1 5/1\n", number))
+	})
+	gltftest.Write(t, filepath.Dir(pattern), "a.mtl", []byte("newmtl blue\nKd 0 0 1\nnewmtl red\nKd 1 0 0\n"))
+	report, stored := bakeModel(t, nil, pattern, vat.Options{Normal: vat.F16})
+	mesh, err := scene.ReadMesh(filepath.Join(stored.Dir, stored.Mesh))
+	must(t, err)
+	if color := mesh.Primitives[0].Material.BaseColor; color != [4]float64{1, 0, 0, 1} || !strings.Contains(fmt.Sprint(report.Warnings), "further materials") {
+		t.Errorf("got the colour %v, and the warnings %q", color, report.Warnings)
+	}
+	first := storedMeshes(t, stored)[0]
+	for v, p := range first.Positions {
+		if len(first.Positions) != 6 || math.Abs(p[0]) < 0.1 && math.Abs(first.Normals[v][0]) > 1e-3 {
+			t.Errorf("vertex %d of %d, at %v, has the normal %v", v, len(first.Positions), p, first.Normals[v])
 		}
 	}
 }
@@ -155,9 +186,11 @@ func TestATopologysBudget(t *testing.T) {
 }
 
 func TestADeformingCacheCanBeATopology(t *testing.T) {
-	pattern := cachetest.Sequence(t, "flag_%d.obj", 0, 3, func(number int) []byte { return cachetest.Flag(6, 4, float64(number)/24).OBJ() })
+	pattern := cachetest.Sequence(t, "flag_%d.obj", 0, 3, func(number int) []byte {
+		return cachetest.Grid(6, 4, func(x, _ float32) float32 { return x * float32(number) }).Painted().OBJ()
+	})
 	plan := planFor(t, pattern, vat.Options{Mode: vat.KindTopology})
-	if _, stored := bakePlan(t, nil, plan); stored.Topology.Triangles != 4*stored.Topology.MostTriangles || plan.Unchanged(t.Context()) == nil {
+	if _, stored := bakePlan(t, nil, plan); stored.Topology.Triangles != 4*stored.Topology.MostTriangles || stored.Topology.UVs == nil || !stored.Topology.Colors || plan.Unchanged(t.Context()) == nil {
 		t.Errorf("got %+v, or it counts as changed", stored.Topology)
 	}
 }

@@ -1,6 +1,7 @@
 package players
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -147,6 +148,12 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 		declare(l.integer, "index_width", topology.IndexWidth)
 		declare(l.integer, "index_rows_per_page", topology.IndexRowsPerPage)
 		declare(l.integer, "first_triangle", 2*m.Frames())
+		firstPaint := 0
+		if topology.Painted() {
+			firstPaint = 2*m.Frames() + topology.Triangles
+		}
+		declare(l.integer, "first_paint", firstPaint)
+		declare(l.vec4, "uvs", l.vec4+"("+floats(cmp.Or(topology.UVs, new([4]float64))[:]...)+")")
 	}
 	text.WriteString("\n" + strings.TrimSpace(fetch) + "\n")
 	for _, part := range slices.Concat([]string{"decoder"}, playback, []string{"tracks"}) {

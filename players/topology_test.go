@@ -48,8 +48,36 @@ func (e *expectation) playCorner(vertex meshVertex, one instance) pose {
 		if p.position = mesh.Positions[mesh.Indices[corner]]; mesh.Normals != nil {
 			p.normal = unit(mesh.Normals[mesh.Indices[corner]])
 		}
+		if mesh.UVs != nil { // as showingPaint has it
+			uv, color := mesh.UVs[mesh.Indices[corner]], mesh.Colors[mesh.Indices[corner]]
+			p.spare, p.age = 0.2*uv[0]+0.1*uv[1], 0.4*linear(color[0])+0.3*linear(color[1])+0.2*linear(color[2])+0.1*color[3]
+		}
 	}
 	return p
+}
+
+func linear(level float64) float64 {
+	if level < 0.04045 {
+		return level / 12.92
+	}
+	return math.Pow((level+0.055)/1.055, 2.4)
+}
+
+// showingPaint has a decoder return a corner's UV as the spare channel, and its colour as the age.
+const showingPaint = `vatLookup(number);
+	result.spare = 0.2 * vatCornerUV.x + 0.1 * vatCornerUV.y;
+	result.age = 0.4 * vatCornerColor.r + 0.3 * vatCornerColor.g + 0.2 * vatCornerColor.b + 0.1 * vatCornerColor.a;`
+
+func TestDecodersMatchGoOnATopologysPaint(t *testing.T) {
+	pattern := cachetest.Sequence(t, "fluid_%d.obj", 0, 3, func(number int) []byte { return cachetest.FluidFrame(12, 4, number).Painted().OBJ() })
+	r := newHarness(t, makeBake(t, "bake", pattern, "--source-fps", "8", "--max-size", "32"))
+	for _, h := range hosts {
+		source := edited(t, h.source(t, r), "vatLookup(number);", showingPaint)
+		if err := r.compare(r.run(t, r.compile(t, h.language, source), h.importer), h.importer); err != nil {
+			t.Errorf("%s: %v", h.name, err)
+		}
+	}
+	expectRuntimeAgrees(t, r.Bake)
 }
 
 func TestDecodersMatchGoOnTopologies(t *testing.T) {

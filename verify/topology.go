@@ -29,7 +29,8 @@ type showing struct {
 	frame, number int // the first overall frame that has it, and the cache's
 
 	position, normal tally
-	reached          box
+	reached, uvs     box
+	colored          bool
 	wrong            error
 }
 
@@ -105,7 +106,7 @@ func (c *topologyChecker) pair(clips []scene.Clip, frames []vat.TopologyFrame) {
 			}
 			key := pair{frames[clip.FirstFrame+frame], number}
 			if known[key] == nil {
-				known[key] = &showing{stored: key.TopologyFrame, frame: clip.FirstFrame + frame, number: number, reached: emptyBox()}
+				known[key] = &showing{stored: key.TopologyFrame, frame: clip.FirstFrame + frame, number: number, reached: emptyBox(), uvs: emptyBox()}
 				c.showings = append(c.showings, known[key])
 			}
 			c.shown = append(c.shown, known[key])
@@ -130,11 +131,18 @@ func (c *topologyChecker) compare(s *showing, got *vat.TopologyMesh) error {
 	for v := range len(want.Positions) / 3 {
 		s.reached.add(vecAt(want.Positions, 3, v))
 	}
-	if wrong := sameTriangles(got, want); wrong != nil {
+	for uv := range slices.Chunk(want.UVs, 2) {
+		s.uvs.add(Vec{X: float64(uv[0]), Y: float64(uv[1])})
+	}
+	s.colored = want.Colors != nil
+	wrong := sameTriangles(got, want)
+	if wrong == nil {
+		c.compareVertices(s, got, want)
+		wrong = samePaint(c.bake.Topology, got, want)
+	}
+	if wrong != nil {
 		at := c.locate(s.frame, 0)
 		s.wrong = fmt.Errorf("clip %q, frame %d: %w", at.Clip, at.Frame, wrong)
-	} else {
-		c.compareVertices(s, got, want)
 	}
 	return nil
 }
@@ -228,7 +236,7 @@ func (c *topologyChecker) checkClaims(r *Report, request *vat.Options) (errs []e
 			errs = append(errs, fmt.Errorf("its source reads %q, which is not among its inputs", input.Path))
 		}
 	}
-	return append(errs, checkRange(m, &all, 0), c.checkMesh())
+	return append(errs, checkRange(m, &all, 0), c.checkPaint(), c.checkMesh())
 }
 
 // gap returns how far apart two frames are, which is infinite if their triangles differ.

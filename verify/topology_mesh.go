@@ -27,17 +27,17 @@ func (c *topologyChecker) checkMesh() error {
 	if stored.Compact {
 		direction = compactDirectionErr
 	}
-	lookup, normals := p.Attributes[m.Lookup], p.Attributes["NORMAL"]
+	lookup, normals, colors := p.Attributes[m.Lookup], p.Attributes["NORMAL"], p.Attributes["COLOR_0"]
 	switch {
 	case len(stored.Primitives) != 1 || p.Mode != scene.Triangles || p.Vertices != corners || len(p.Indices) != corners:
 		return fmt.Errorf("the mesh is not one primitive with the %d corners of the largest frame", corners)
 	case len(m.Parts) != 1 || m.Parts[0] != vat.Part{Vertices: corners}:
 		return fmt.Errorf("parts is not the mesh's one run of %d vertices", corners)
-	case lookup == nil || (normals != nil) != (m.Textures.Normal != nil) || p.Attributes["COLOR_0"] != nil:
-		return fmt.Errorf("the mesh must have %s, no colours, and NORMAL just if the bake has normals", m.Lookup)
+	case lookup == nil || (normals != nil) != (m.Textures.Normal != nil) || (colors != nil) != m.Topology.Colors || p.Attributes["TEXCOORD_0"] == nil:
+		return fmt.Errorf("the mesh must have TEXCOORD_0 and %s, and NORMAL and COLOR_0 just if the bake has normals and colours", m.Lookup)
 	case stored.Compact != m.Options.Compact():
 		return fmt.Errorf("whether the mesh is compact is %t, and its options give %t", stored.Compact, m.Options.Compact())
-	case p.Looks != c.source.CornerLooks():
+	case p.Looks != c.source.CornerLooks(largest):
 		return errors.New("the mesh does not have the source's material")
 	}
 	for corner, index := range largest.Indices {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/vatbake/vatbake/internal/texfile"
 )
@@ -17,6 +16,20 @@ type Topology struct {
 	// IndexWidth and IndexRowsPerPage lay out the index texture.
 	IndexWidth       int `json:"indexWidth"`
 	IndexRowsPerPage int `json:"indexRowsPerPage"`
+	// UVs has the least u and v, and how far each reaches from there. It is nil without UVs.
+	UVs    *[4]float64 `json:"uvs,omitempty"`
+	Colors bool        `json:"colors,omitempty"`
+}
+
+// Painted reports whether the index has a texel for each vertex, with its UV and colour.
+func (t *Topology) Painted() bool { return t.UVs != nil || t.Colors }
+
+// IndexTexels returns how many texels the index has, given the bake's overall frames.
+func (t *Topology) IndexTexels(frames int) int {
+	if t.Painted() {
+		return 2*frames + t.Triangles + t.Vertices
+	}
+	return 2*frames + t.Triangles
 }
 
 // MaxFrameVertices is how many vertices the 21 bits of a triangle's corner can tell apart.
@@ -32,7 +45,7 @@ func (m *Manifest) LayoutFrames() int {
 }
 
 func (m *Manifest) indexRows() int {
-	return ceilDiv(2*m.Frames()+m.Topology.Triangles, m.Topology.IndexWidth)
+	return ceilDiv(m.Topology.IndexTexels(m.Frames()), m.Topology.IndexWidth)
 }
 
 func (m *Manifest) validateTopology() error {
@@ -49,12 +62,12 @@ func (m *Manifest) validateTopology() error {
 	}
 	if err := cmp.Or(
 		inRange("vertices", t.Vertices, 1, maxCount),
-		inRange("triangles", t.Triangles, 1, maxCount-2*min(m.Frames(), math.MaxInt32/2)),
+		inRange("triangles", t.Triangles, 1, maxCount),
 		inRange("mostTriangles", t.MostTriangles, 1, t.Triangles),
 		inRange("indexWidth", t.IndexWidth, 1, texfile.MaxSide),
 		inRange("indexRowsPerPage", t.IndexRowsPerPage, 1, texfile.MaxSide),
 	); err != nil {
 		return fmt.Errorf("topology.%w", err)
 	}
-	return nil
+	return inRange("the number of texels in the index", t.IndexTexels(m.Frames()), 1, maxCount)
 }

@@ -17,6 +17,9 @@ type TopologyMesh struct {
 	Positions [][3]float64
 	Normals   [][3]float64 // not yet normalised; nil if the bake has none
 	Indices   []uint32     // 3 a triangle, all in range
+	// These are nil if the bake has none. Colours are sRGB and alpha, from 0 to 1.
+	UVs    [][2]float64
+	Colors [][4]float64
 }
 
 // TopologyReader plays a topology bake. It holds one row of each texture, and is fastest when
@@ -26,11 +29,18 @@ type TopologyReader struct {
 
 	bake *Bake
 	// The latest rows, and their numbers through all pages.
-	vertices            *Frame
-	texels              texfile.Rows
-	vertexRow, indexRow int
-	vertexPage          *PageReader
-	indexPage           pageFile
+	vertices   *Frame
+	vertexRow  int
+	vertexPage *PageReader
+	// Two sections of the index are read side by side.
+	triangles, paint indexReader
+}
+
+type indexReader struct {
+	bake   *Bake
+	page   pageFile
+	texels texfile.Rows
+	row    int
 }
 
 // OpenTopology reads and checks the list of a topology bake's frames. The caller closes the reader.
@@ -38,7 +48,7 @@ func (b *Bake) OpenTopology() (*TopologyReader, error) {
 	if b.Topology == nil {
 		return nil, fault.Input.Errorf("%s is a %s bake, not a topology bake", b.Name, b.Kind)
 	}
-	r := &TopologyReader{bake: b, vertexRow: -1, indexRow: -1}
+	r := &TopologyReader{bake: b, vertexRow: -1, triangles: indexReader{bake: b, row: -1}, paint: indexReader{bake: b, row: -1}}
 	if err := r.readFrames(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -55,7 +65,7 @@ func (r *TopologyReader) readFrames() error {
 	for frame := range r.bake.Frames() {
 		var words [4]int
 		for half := range 2 {
-			texel, err := r.texel(2*frame + half)
+			texel, err := r.triangles.texel(2*frame + half)
 			if err != nil {
 				return err
 			}
@@ -91,7 +101,7 @@ func (r *TopologyReader) Read(frame int) (*TopologyMesh, error) {
 		}
 	}
 	for triangle := range f.Triangles {
-		texel, err := r.texel(2*len(r.Frames) + f.FirstTriangle + triangle)
+		texel, err := r.triangles.texel(2*len(r.Frames) + f.FirstTriangle + triangle)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +112,24 @@ func (r *TopologyReader) Read(frame int) (*TopologyMesh, error) {
 			}
 		}
 	}
-	return mesh, nil
+	return mesh, r.readPaint(f, mesh)
+}
+
+func (r *TopologyReader) readPaint(f TopologyFrame, mesh *TopologyMesh) error {
+	t := r.bake.Topology
+	for v := 0; v < f.Vertices && t.Painted(); v++ {
+		texel, err := r.paint.texel(2*len(r.Frames) + t.Triangles + f.FirstVertex + v)
+		if err != nil {
+			return err
+		}
+		if t.UVs != nil {
+			mesh.UVs = append(mesh.UVs, [2]float64{t.UVs[0] + t.UVs[2]*sampleValue(texfile.Uint16, texel[0]), t.UVs[1] + t.UVs[3]*sampleValue(texfile.Uint16, texel[1])})
+		}
+		if level := func(bits uint32) float64 { return sampleValue(texfile.Uint8, bits&0xff) }; t.Colors {
+			mesh.Colors = append(mesh.Colors, [4]float64{level(texel[2]), level(texel[2] >> 8), level(texel[3]), level(texel[3] >> 8)})
+		}
+	}
+	return nil
 }
 
 // skipsTo returns how many rows lie before a wanted one, and whether that is from the top
@@ -135,35 +162,35 @@ func (r *TopologyReader) seekVertices(row int) (err error) {
 }
 
 // texel returns texel n of the index texture.
-func (r *TopologyReader) texel(n int) (texfile.Texel, error) {
+func (r *indexReader) texel(n int) (texfile.Texel, error) {
 	width := r.bake.Topology.IndexWidth
-	if n/width != r.indexRow {
-		if err := r.seekIndex(n / width); err != nil {
+	if n/width != r.row {
+		if err := r.seek(n / width); err != nil {
 			return texfile.Texel{}, err
 		}
 	}
 	return r.texels.At(n%width, 0), nil
 }
 
-func (r *TopologyReader) seekIndex(row int) (err error) {
+func (r *indexReader) seek(row int) (err error) {
 	perPage := r.bake.Topology.IndexRowsPerPage
-	skips, open := skipsTo(row, r.indexRow, perPage)
-	if r.indexRow = -1; open {
-		if err = r.closeIndex(); err == nil {
-			r.indexPage, err = r.bake.openPageFile(RoleIndex, row/perPage)
+	skips, open := skipsTo(row, r.row, perPage)
+	if r.row = -1; open {
+		if err = r.close(); err == nil {
+			r.page, err = r.bake.openPageFile(RoleIndex, row/perPage)
 		}
 		if err != nil {
 			return err
 		}
-		r.texels = texfile.NewRows(r.indexPage.Format().Order(), 1)
+		r.texels = texfile.NewRows(r.page.Format().Order(), 1)
 	}
-	if err = r.indexPage.Skip(skips); err == nil {
-		err = r.indexPage.Read(r.texels)
+	if err = r.page.Skip(skips); err == nil {
+		err = r.page.Read(r.texels)
 	}
 	if err == nil {
-		r.indexRow = row
+		r.row = row
 	}
-	return r.indexPage.named(err)
+	return r.page.named(err)
 }
 
 func (r *TopologyReader) closeVertices() (err error) {
@@ -173,15 +200,15 @@ func (r *TopologyReader) closeVertices() (err error) {
 	return err
 }
 
-func (r *TopologyReader) closeIndex() (err error) {
-	if r.indexPage.file != nil {
-		err, r.indexPage = r.indexPage.file.Close(), pageFile{}
+func (r *indexReader) close() (err error) {
+	if r.page.file != nil {
+		err, r.page = r.page.file.Close(), pageFile{}
 	}
 	return err
 }
 
 // Close closes the pages that are open.
 func (r *TopologyReader) Close() error {
-	r.vertexRow, r.indexRow = -1, -1
-	return errors.Join(r.closeVertices(), r.closeIndex())
+	r.vertexRow, r.triangles.row, r.paint.row = -1, -1, -1
+	return errors.Join(r.closeVertices(), r.triangles.close(), r.paint.close())
 }

@@ -3,6 +3,7 @@ package cachetest
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -47,6 +48,15 @@ func Blobs(cells int, time float64) (f Frame) {
 	}
 	for _, sum := range sums {
 		f.Positions = append(f.Positions, float32(sum[0]/sum[3]), float32(sum[1]/sum[3]), float32(sum[2]/sum[3]))
+	}
+	return f
+}
+
+// Painted gives each point a UV and a colour by where it is.
+func (f Frame) Painted() Frame {
+	level := func(v float32) uint8 { return uint8(127.5 + 127*math.Sin(4*float64(v))) }
+	for p := range slices.Chunk(f.Positions, 3) {
+		f.UVs, f.Colors = append(f.UVs, p[0]+p[2], p[1]), append(f.Colors, level(p[0]), level(p[1]), level(p[2]))
 	}
 	return f
 }

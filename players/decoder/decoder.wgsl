@@ -22,6 +22,11 @@ struct VatVertex {
 	age: f32,
 }
 
+// A VatVertex has no place for the UV and the linear colour of a topology's corner, so
+// playing one leaves them here.
+var<private> vatCornerUV: vec2<f32>;
+var<private> vatCornerColor: vec4<f32> = vec4<f32>(1.0);
+
 // A moment between two overall frames.
 struct VatCursor {
 	frame: i32,

@@ -9,6 +9,17 @@ int4 vatIndex(VatPages pages, int n) {
 	return int4(texel * 65535.0 + 0.5);
 }
 
+// A VatVertex has no place for the UV and the linear colour of a corner, so playing one leaves them here.
+static float2 vatCornerUV = float2(0.0, 0.0);
+static float4 vatCornerColor = float4(1.0, 1.0, 1.0, 1.0);
+
+void vatPaint(int4 texel) {
+	float4 color = float4(int4(texel.z, texel.z >> 8, texel.w, texel.w >> 8) & 255) / 255.0;
+	float3 curved = pow((color.rgb + 0.055) / 1.055, float3(2.4, 2.4, 2.4));
+	vatCornerUV = VAT_UVS.xy + VAT_UVS.zw * float2(texel.xy) / 65535.0;
+	vatCornerColor = float4(lerp(color.rgb / 12.92, curved, step(0.04045, color.rgb)), color.a);
+}
+
 // The corner on one overall frame. Those that the frame does not need meet in one point.
 VatVertex vatFrame(VatPages pages, VatInput mesh, int frame) {
 	VatVertex result = {VAT_BIAS, float3(0.0, 1.0, 0.0), mesh.tangent, 0.0, 0.0};
@@ -20,7 +31,11 @@ VatVertex vatFrame(VatPages pages, VatInput mesh, int frame) {
 		int4 corners = vatIndex(pages, VAT_FIRST_TRIANGLE + firsts.z + 65536 * firsts.w + face);
 		int k = corner - 3 * face;
 		int low = k == 0 ? corners.x : (k == 1 ? corners.y : corners.z);
-		float2 cell = vatLookup(firsts.x + low + 65536 * (firsts.y + ((corners.w >> (5 * k)) & 31)));
+		int number = firsts.x + low + 65536 * (firsts.y + ((corners.w >> (5 * k)) & 31));
+		if (VAT_FIRST_PAINT > 0) {
+			vatPaint(vatIndex(pages, VAT_FIRST_PAINT + number));
+		}
+		float2 cell = vatLookup(number);
 		// Each row of vertices is laid out as a frame of its own.
 		float2 column = float2(cell.x, 0.0);
 		result.position = vatStoredPosition(pages, int(cell.y), column);

@@ -21,7 +21,7 @@ import { unpackVatz } from './vatz.js';
  * @property {Clip[]} clips
  * @property {Record<string, Texture>} textures
  * @property {{nodes: number[], firstMorph: number, morphTexels: number, table: Record<string, number>}} [rig]
- * @property {{mostTriangles: number, indexWidth: number, indexRowsPerPage: number}} [topology]
+ * @property {{triangles: number, mostTriangles: number, indexWidth: number, indexRowsPerPage: number, uvs?: number[], colors?: boolean}} [topology]
  * @property {number} [maxAge]
  * @property {string[]} [player]
  * @property {{meshPrimitive: number}[]} [parts]

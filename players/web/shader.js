@@ -111,10 +111,11 @@ function rigConstants({ elements, rig }) {
 
 /** Returns the constants that only a topology's decoder needs. @param {Manifest} manifest */
 function topologyConstants({ topology, clips }) {
+  const heads = integer('number of frames', 2 * clips.reduce((sum, clip) => sum + clip.frames, 0));
   return {
     index_width: integer('topology.indexWidth', topology?.indexWidth),
     index_rows_per_page: integer('topology.indexRowsPerPage', topology?.indexRowsPerPage),
-    first_triangle: integer('number of frames', 2 * clips.reduce((sum, clip) => sum + clip.frames, 0)),
+    first_triangle: heads, first_paint: topology?.uvs || topology?.colors ? heads + integer('topology.triangles', topology.triangles) : 0,
   };
 }
 
@@ -145,6 +146,7 @@ export function buildShader(manifest, { words, constant, clips: clipTable, array
     ...Object.entries(kind === 'rig' ? rigConstants(manifest) : {})
       .flatMap(([name, value]) => declare(typeof value === 'boolean' ? 'bool' : words.int, { [name]: value })),
     ...declare(words.int, kind === 'topology' ? topologyConstants(manifest) : {}),
+    ...declare(words.vec4, kind === 'topology' ? { uvs: vector('topology.uvs', 4, manifest.topology?.uvs ?? [0, 0, 0, 0]) } : {}),
     // WebGL 2 and core WebGPU have 16-bit integers only unnormalised.
     ...textures.map(({ sampler, type }, binding) => array(sampler, type === 'short', binding)),
     `${words.fetch} {`,

@@ -46,7 +46,7 @@ func lender(t *testing.T) string {
 // caches are the words of a command that stand for a sequence, in place of the model.
 var caches = map[string]func(seconds float64) cachetest.Frame{
 	"CLOTH":  func(seconds float64) cachetest.Frame { return cachetest.Flag(12, 8, seconds) },
-	"FLUID":  func(seconds float64) cachetest.Frame { return cachetest.Blobs(10, 2*seconds) },
+	"FLUID":  func(seconds float64) cachetest.Frame { return cachetest.Blobs(10, 2*seconds).Painted() },
 	"DEBRIS": func(seconds float64) cachetest.Frame { return cachetest.Debris(3, 4, float32(seconds)) },
 }
 

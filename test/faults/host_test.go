@@ -59,7 +59,7 @@ var hostFaults = map[string]hostFault{
 		file: "bake/internal/topology/survey.go", at: "return sort.Search(len(times)-1", statement: "time += 0.03", commands: []string{"bake FLUID"}, says: "and the source",
 	},
 	"a topology's triangles turned over": {
-		file: "bake/internal/topology/bake.go", at: "left = left[3:]", statement: "texel[0], texel[1] = texel[1], texel[0]", commands: []string{"bake FLUID"}, says: "triangle 0 has",
+		file: "bake/internal/topology/index.go", at: "texel[k], texel[3] =", statement: "k = 2 - k", commands: []string{"bake FLUID"}, says: "triangle 0 has",
 	},
 	"winding reversed": {
 		file: "bake/scene/writemesh.go", at: "for j := range own {", statement: "own[1], own[2] = own[2], own[1]", commands: meshBakes, says: "winding",

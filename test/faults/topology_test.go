@@ -27,11 +27,18 @@ func TestEditedTopologiesFail(t *testing.T) {
 	sample := func(role vat.Role, texel, channel int, by uint16) func(*vat.Bake) {
 		return func(b *vat.Bake) { addToSample(t, b, role, texel, channel, by) }
 	}
+	paint := func(channel int) func(*vat.Bake) {
+		return func(b *vat.Bake) { addToSample(t, b, vat.RoleIndex, firstTriangle+b.Topology.Triangles+5, channel, 2) }
+	}
 	for name, e := range map[string]edit{
 		"a position":          {manifest: sample(vat.RolePosition, 7, 1, 3), says: "frame 0, vertex 7, the position is off"},
 		"a normal":            {manifest: sample(vat.RoleNormal, 7, 2, 1<<15), says: "the normal is off"},
 		"a corner":            {manifest: sample(vat.RoleIndex, firstTriangle, 0, 1), says: "triangle 0 has the vertices"},
 		"a corner's top bits": {manifest: sample(vat.RoleIndex, firstTriangle, 3, 1<<10), says: "and the frame has"},
+		"a UV":                {manifest: paint(1), says: "vertex 5 has the UV"},
+		"a colour":            {manifest: paint(3), says: "vertex 5 has the colour"},
+		"the colours dropped": {manifest: func(b *vat.Bake) { b.Topology.Colors = false }, says: "colours false"},
+		"the range of UVs":    {manifest: func(b *vat.Bake) { b.Topology.UVs[2] *= 1 + 1e-9 }, says: "topology.uvs"},
 		"a first vertex":      {manifest: sample(vat.RoleIndex, 4, 0, 1), says: "neither repeats nor follows"},
 		"a count":             {manifest: sample(vat.RoleIndex, firstTriangle-1, 2, 1), says: "and the manifest says"},
 		"the most triangles":  {manifest: func(b *vat.Bake) { b.Topology.MostTriangles-- }, says: "and the manifest says"},

@@ -11,7 +11,6 @@ import (
 	"github.com/vatbake/vatbake/bake/internal/tile"
 	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/bake/vat"
-	"github.com/vatbake/vatbake/internal/texfile"
 	"github.com/vatbake/vatbake/verify"
 )
 
@@ -53,36 +52,6 @@ func (b *Bake) Tiles(m *vat.Manifest, _ run.WriteFile) (tile.Source, error) {
 	})
 }
 
-// Index implements run.Indexed: two texels for each overall frame, then one for each triangle.
-func (b *Bake) Index(ctx context.Context) func() (texfile.Texel, error) {
-	frames, heads := &reader{Survey: b.Survey}, 0
-	var left []uint32
-	halves := func(a, b int) texfile.Texel {
-		return texfile.Texel{uint32(a) & 0xffff, uint32(a) >> 16, uint32(b) & 0xffff, uint32(b) >> 16}
-	}
-	return func() (texel texfile.Texel, _ error) {
-		if heads < 2*len(b.shown) {
-			f := &b.stored[b.shown[heads/2]]
-			if heads++; heads%2 == 1 {
-				return halves(f.FirstVertex, f.FirstTriangle), nil
-			}
-			return halves(f.Vertices, f.Triangles), nil
-		}
-		for len(left) == 0 {
-			next, err := frames.next(ctx)
-			if next == nil {
-				return texel, err
-			}
-			left = next.Indices
-		}
-		for k, index := range left[:3] {
-			texel[k], texel[3] = index&0xffff, texel[3]|index>>16<<(5*k)
-		}
-		left = left[3:]
-		return texel, nil
-	}
-}
-
 // Checker implements run.Mode. CheckFiles does its work.
 func (b *Bake) Checker(context.Context, *vat.Manifest) (run.Checker, error) { return nil, nil }
 
@@ -104,5 +73,7 @@ func (b *Bake) WriteMesh(w io.Writer, m *vat.Manifest) ([]vat.Part, []string, er
 	for corner := range largest.Indices {
 		lookup = append(lookup, float32(corner%vat.HalfExactLimit), float32(corner/vat.HalfExactLimit))
 	}
-	return m.Parts, nil, b.Source.WriteCorners(w, largest, lookup, m.Textures.Normal != nil, m.Options.Compact())
+	return m.Parts, nil, b.Source.WriteCorners(w, scene.Corners{
+		Frame: largest, Lookup: lookup, Normals: m.Textures.Normal != nil, Colors: m.Topology.Colors, Compact: m.Options.Compact(),
+	})
 }

@@ -23,7 +23,7 @@ func CheckRequest(o *vat.Options) error {
 	}{
 		{"closeLoops", "whose frames have faces of their own and cannot be blended", len(o.CloseLoops) > 0},
 		{"lods", lasting, len(o.LODs) > 0}, {"spare", lasting, o.Spare != ""},
-		{"tangents", "which has no UVs", o.Tangents != nil && *o.Tangents},
+		{"tangents", "which stores only normals", o.Tangents != nil && *o.Tangents},
 		{"tints", "which has one part", len(o.Tints) > 0}, {"switches", "which has one part", len(o.Switches) > 0},
 		{"nodes", "which has one part", len(o.Nodes) > 0}, {"excludeNodes", "which has one part", len(o.ExcludeNodes) > 0},
 		{"events", "which holds only frames", len(o.Events) > 0},
@@ -89,7 +89,7 @@ func (s *Survey) draft(position vat.Encoding) (Choice, error) {
 	if err != nil {
 		return Choice{}, err
 	}
-	counts, texels := s.counts, s.counts.Triangles+2*len(s.shown)
+	counts, texels := s.counts, s.counts.IndexTexels(len(s.shown))
 	counts.IndexWidth = rowLength(texels, 1, &settings)
 	index, err := vat.PlanLayout(counts.IndexWidth, 1, (texels-1)/counts.IndexWidth+1, settings.MaxSize, settings.Pow2)
 	if err != nil {

@@ -32,6 +32,7 @@ type Survey struct {
 	counts  vat.Topology
 	largest int // a place in stored
 	box     vat.Bounds
+	uvs     vat.Bounds // in x and y
 	leftOut []string
 }
 
@@ -44,7 +45,7 @@ type frame struct {
 
 // NewSurvey reads the frames of an order whose scene is a cache with faces.
 func NewSurvey(ctx context.Context, order *mesh.Order) (*Survey, error) {
-	s := &Survey{order: order, fps: cmp.Or(order.Request.FPS, vat.SourceRate), box: pack.EmptyBox()}
+	s := &Survey{order: order, fps: cmp.Or(order.Request.FPS, vat.SourceRate), box: pack.EmptyBox(), uvs: pack.EmptyBox()}
 	s.clips = order.Model.ClipTable(order.Model.FrameCounts(s.fps))
 	if frames := (&vat.Manifest{Clips: s.clips}).Frames(); frames > draft.MaxFrames {
 		return nil, fault.Input.Errorf("the clips come to %d frames and the limit is %d; lower ‹fps›, or bake fewer at once", frames, draft.MaxFrames)
@@ -88,8 +89,13 @@ func (s *Survey) count(ctx context.Context) error {
 		}
 		f := &s.stored[i]
 		f.Vertices, f.Triangles, f.box = len(read.Positions)/3, len(read.Indices)/3, pack.BoxOf(read.Positions)
+		uvs := pack.EmptyBox()
+		for uv := range slices.Chunk(read.UVs, 2) {
+			pack.Widen(&uvs, [3]float64{float64(uv[0]), float64(uv[1])})
+		}
 		mu.Lock()
 		defer mu.Unlock()
+		s.uvs, s.counts.Colors = pack.Union(s.uvs, uvs), s.counts.Colors || read.Colors != nil
 		s.leftOut = slices.Compact(slices.Sorted(slices.Values(append(s.leftOut, read.LeftOut...))))
 		return nil
 	})
@@ -108,10 +114,13 @@ func (s *Survey) layOut() error {
 		}
 		all.Vertices, all.Triangles, s.box = all.Vertices+f.Vertices, all.Triangles+f.Triangles, pack.Union(s.box, f.box)
 	}
+	if low, high := s.uvs.Min, s.uvs.Max; low[0] <= high[0] {
+		all.UVs = &[4]float64{low[0], low[1], high[0] - low[0], high[1] - low[1]}
+	}
 	switch {
 	case all.Triangles == 0:
 		return fault.Input.Errorf("none of the frames to bake has a triangle; choose other ‹clips›, or another ‹fps›")
-	case max(all.Vertices, all.Triangles+2*len(s.shown)) > math.MaxInt32:
+	case max(all.Vertices, all.IndexTexels(len(s.shown))) > math.MaxInt32:
 		return fault.Input.Errorf("the frames come to %d vertices and %d triangles, more than a shader can count; lower ‹fps›, or bake less at once", all.Vertices, all.Triangles)
 	case !pack.IsFinite(s.box):
 		return fault.Input.Errorf("its vertices lie too far out for 32-bit floats; bring them in with ‹scale›")
@@ -156,7 +165,7 @@ func alike(a, b *scene.FrameMesh, distance float64) bool {
 func (s *Survey) Warnings(m *vat.Manifest) []string {
 	warnings := slices.Concat(s.order.Model.Scene.Warnings, draft.Warnings(m))
 	if len(s.leftOut) > 0 {
-		warnings = append(warnings, "a topology bake keeps positions, normals and one material, so it leaves out the cache's "+strings.Join(s.leftOut, ", "))
+		warnings = append(warnings, "a topology bake has triangles of one material, so it leaves out the cache's "+strings.Join(s.leftOut, " and "))
 	}
 	return warnings
 }

@@ -40,5 +40,11 @@ func topologyPieces(ctx context.Context, m *moment) ([]*piece, error) {
 			p.normals = vector(mesh.Normals[v]).unitOr(vector{}).appendTo(p.normals)
 		}
 	}
+	for _, uv := range mesh.UVs {
+		p.uvs = append(p.uvs, float32(uv[0]), float32(1-uv[1]))
+	}
+	for _, color := range mesh.Colors {
+		p.colors = append(p.colors, float32(color[0]), float32(color[1]), float32(color[2]), float32(color[3]))
+	}
 	return []*piece{p}, nil
 }

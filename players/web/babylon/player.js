@@ -57,6 +57,14 @@ normalUpdated = vat.normal;
 tangentUpdated.xyz = vat.tangent;
 #endif
 `;
+const PAINT = `
+#ifdef UV1
+uvUpdated = vatCornerUV;
+#endif
+#ifdef VERTEXCOLOR
+colorUpdated = vatCornerColor;
+#endif
+`;
 
 const mirrored = new Float64Array(16);
 
@@ -147,7 +155,7 @@ export class VatPlayer extends Crowd {
    * @template {Material} M @param {M} material
    */
   animate(material) {
-    const code = { CUSTOM_VERTEX_DEFINITIONS: this.#decoder, CUSTOM_VERTEX_UPDATE_POSITION: UPDATE };
+    const code = { CUSTOM_VERTEX_DEFINITIONS: this.#decoder, CUSTOM_VERTEX_UPDATE_POSITION: UPDATE + (this.manifest.topology ? PAINT : '') };
     const lookup = lookupSets(this.manifest).map(([name]) => name);
     new VatPlugin(material, this.root.uniqueId, {
       code, attributes: [...lookup, ...this.slots.tracks.map(({ name }) => name)], samplers: [...this.#textures.keys()],

@@ -29,7 +29,8 @@ fn project(mesh: Attributes, number: u32, projection: mat4x4<f32>) -> Pixel {
 	let moved = animate(VatInput(mesh.position, mesh.normal, vec3<f32>(0.0), mesh.elements.xy, mesh.elements, mesh.weights), number);
 	let hasNormal = (VAT_HAS_BONES || VAT_HAS_RIG || VAT_NORMAL_ENCODING != VAT_NONE) && (!SOME_LACK_NORMALS || any(mesh.normal != vec3<f32>(0.0)));
 	let normal = select(vec3<f32>(0.0), moved.normal, hasNormal);
-	return Pixel(projection * vec4<f32>(moved.position, 1.0), moved.position, normal, mesh.uv, select(vec4<f32>(1.0), mesh.color, SOME_HAVE_COLORS));
+	let color = select(select(vec4<f32>(1.0), mesh.color, SOME_HAVE_COLORS), vatCornerColor, VAT_HAS_TOPOLOGY);
+	return Pixel(projection * vec4<f32>(moved.position, 1.0), moved.position, normal, select(mesh.uv, vatCornerUV, VAT_HAS_TOPOLOGY), color);
 }
 
 @vertex

@@ -19,6 +19,15 @@ const MAIN = `void main() {
 #else
   VatVertex vat = vatAnimate(position, normal, vec3(0.0));
 #endif`;
+// These hide the attributes of the same names.
+const PAINT = `
+  vec2 uv = vatCornerUV;
+#if defined(USE_COLOR_ALPHA)
+  vec4 color = vatCornerColor;
+#elif defined(USE_COLOR)
+  vec3 color = vatCornerColor.rgb;
+#endif
+`;
 const NORMAL = `$&
   objectNormal = vat.normal;
 #ifdef USE_TANGENT
@@ -112,7 +121,7 @@ export class VatPlayer extends Crowd {
       before.call(material, shader, renderer);
       Object.assign(shader.uniforms, this.#uniforms);
       shader.vertexShader = shader.vertexShader
-        .replace(/void\s+main\s*\(\s*\)\s*\{/, () => this.#decoder + MAIN)
+        .replace(/void\s+main\s*\(\s*\)\s*\{/, () => this.#decoder + MAIN + (this.manifest.topology ? PAINT : ''))
         .replace('#include <beginnormal_vertex>', NORMAL)
         .replace('#include <begin_vertex>', '$&\n  transformed = vat.position;');
     };

@@ -8,12 +8,14 @@ struct Cast {
 
 @vertex
 fn fromSun(vertex: Vertex, @builtin(instance_index) member: u32) -> Cast {
-	return Cast(view.sun * vec4<f32>(pose(vertex, member).position, 1.0), vertex.uv, vertex.color);
+	let posed = pose(vertex, member);
+	return Cast(view.sun * vec4<f32>(posed.position, 1.0), posed.uv, posed.color);
 }
 
 @vertex
 fn fromBelow(vertex: Vertex, @builtin(instance_index) member: u32) -> Cast {
-	return Cast(view.underside * vec4<f32>(pose(vertex, member).position, 1.0), vertex.uv, vertex.color);
+	let posed = pose(vertex, member);
+	return Cast(view.underside * vec4<f32>(posed.position, 1.0), posed.uv, posed.color);
 }
 
 @fragment

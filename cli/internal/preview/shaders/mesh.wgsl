@@ -32,6 +32,8 @@ struct Posed {
 	// In stage space.
 	position: vec3<f32>,
 	normal: vec3<f32>,
+	uv: vec2<f32>,
+	color: vec4<f32>,
 }
 
 fn turned(v: vec3<f32>, turn: vec2<f32>) -> vec3<f32> {
@@ -43,7 +45,7 @@ fn pose(vertex: Vertex, number: u32) -> Posed {
 	let moved = play(VatInput(vertex.position, vertex.normal, vec3<f32>(0.0), vertex.elements.xy, vertex.elements, vertex.weights), member);
 	let position = turned(toStage(moved.position), member.turn) + vec3<f32>(member.place.x, 0.0, member.place.y);
 	let normal = select(vec3<f32>(0.0), turned(moved.normal, member.turn), any(vertex.normal != vec3<f32>(0.0)));
-	return Posed(moved.position, position, normal);
+	return Posed(moved.position, position, normal, select(vertex.uv, vatCornerUV, VAT_HAS_TOPOLOGY), select(vertex.color, vatCornerColor, VAT_HAS_TOPOLOGY));
 }
 
 fn baseColor(uv: vec2<f32>, tint: vec4<f32>) -> vec4<f32> {

@@ -24,7 +24,7 @@ fn triangles(vertex: Vertex, @builtin(instance_index) member: u32) -> Fragment {
 fn project(vertex: Vertex, member: u32) -> Fragment {
 	let posed = pose(vertex, member);
 	let clip = view.camera * vec4<f32>(posed.position, 1.0);
-	return Fragment(clip, posed.position, posed.normal, vertex.uv, vertex.color, measure(vertex.number, posed.decoded), vec3<f32>(0.0));
+	return Fragment(clip, posed.position, posed.normal, posed.uv, posed.color, measure(vertex.number, posed.decoded), vec3<f32>(0.0));
 }
 
 // The second Vertex of a line.
