@@ -52,7 +52,7 @@ var (
 // A name's place in one of these lists is its value in shaders.
 var (
 	shaderModes    = []string{"as_baked", "loop", "once"}
-	shaderRoles    = []string{"position", "normal", "tangent", "bone", "age", "rig", "table", "index"}
+	shaderRoles    = []string{"position", "normal", "tangent", "bone", "age", "rig", "table", "index", "size", "color"}
 	shaderBranches = []string{"none", "f16", "split16", "f32bytes", "oct8", "xy8", "ag8", schema.Plain}
 )
 
@@ -155,8 +155,15 @@ func (l language) decoder(m *vat.Manifest, fetch string) (string, error) {
 		declare(l.integer, "first_paint", firstPaint)
 		declare(l.vec4, "uvs", l.vec4+"("+floats(cmp.Or(topology.UVs, new([4]float64))[:]...)+")")
 	}
+	parts := slices.Concat([]string{"decoder"}, playback, []string{"tracks"})
+	if m.OfPoints() {
+		declare("bool", "has_size", m.Textures.Size != nil)
+		declare("bool", "has_color", m.Textures.Color != nil)
+		declare(l.float, "max_width", floats(m.MaxWidth))
+		parts = append(parts, "points")
+	}
 	text.WriteString("\n" + strings.TrimSpace(fetch) + "\n")
-	for _, part := range slices.Concat([]string{"decoder"}, playback, []string{"tracks"}) {
+	for _, part := range parts {
 		text.WriteString("\n" + source("decoder/"+part+"."+l.extension))
 	}
 	return text.String(), nil
