@@ -12,7 +12,7 @@ import { Props, makeBanner, makeGoal } from './props.js';
 const SIDES = [{ skin: [1, 0.95, 0.9], flag: 0xe8363d }, { skin: [0.16, 1.35, 2.3], flag: 0x2563eb }];
 const SQUADS = { deep: 3, wide: 9 }, SQUAD = { ranks: 4, files: 6 }, SPACING = 1.3;
 const MARCH_SPEED = 1.1, TURN_SPEED = 4, REACH = 1.25, FADE = 0.25;
-const UP = new THREE.Vector3(0, 1, 0), matrix = new THREE.Matrix4(), way = new THREE.Vector3();
+const matrix = new THREE.Matrix4(), way = new THREE.Vector3();
 
 export class Army {
   /** By instance. @type {Map<number, Unit>} */
@@ -38,17 +38,11 @@ export class Army {
     this.selected = new Set(units);
   }
 
-  /** Sends the selected units to a square round a point, facing the way that they came. @param {THREE.Vector3} point */
+  /** Sends the selected units to a point, in the formation that they have. @param {THREE.Vector3} point */
   march(point) {
-    const units = [...this.selected], files = Math.ceil(Math.sqrt(units.length));
-    const middle = units.reduce((sum, { place }) => sum.addScaledVector(place, 1 / units.length), new THREE.Vector3());
-    const ahead = point.clone().sub(middle).normalize(), across = ahead.clone().cross(UP);
-    units.sort((a, b) => b.place.dot(ahead) - a.place.dot(ahead));
-    for (let rank = 0; units.length > 0; rank++) {
-      units.splice(0, files).sort((a, b) => a.place.dot(across) - b.place.dot(across)).forEach((unit, file, { length }) => {
-        unit.goal = point.clone().addScaledVector(ahead, -rank * SPACING).addScaledVector(across, (file - (length - 1) / 2) * SPACING);
-      });
-    }
+    const shift = point.clone();
+    for (const { place } of this.selected) shift.addScaledVector(place, -1 / this.selected.size);
+    for (const unit of this.selected) unit.goal = unit.place.clone().add(shift);
     this.#goal.position.copy(point);
   }
 

@@ -245,7 +245,7 @@ func TestCulledInstancesKeepTheirShadows(t *testing.T) {
 	})
 }
 
-func TestLevelsStayWithinAPixel(t *testing.T) {
+func TestLevelsStayWithinTheirError(t *testing.T) {
 	eachPlayer(t, func(t *testing.T, e engine) {
 		bake := e.bake(t, creature(t), "--mode", "rig", "--clip", "Walk", "--lod", "0.4,0.1")
 		scene := take{View: framing(bake.Clips[0].Bounds), Repaint: true, Cull: true}
@@ -270,7 +270,7 @@ func TestLevelsStayWithinAPixel(t *testing.T) {
 func strayPixels(a, b *image.RGBA) (most int) {
 	shows := func(picture *image.RGBA, box image.Rectangle) bool {
 		for i := range box.Dx() * box.Dy() {
-			if c := picture.RGBAAt(box.Min.X+i%box.Dx(), box.Min.Y+i/box.Dx()); c.R|c.G|c.B != 0 {
+			if p := box.Min.Add(image.Pt(i%box.Dx(), i/box.Dx())); p.In(picture.Rect) && picture.RGBAAt(p.X, p.Y) != picture.RGBAAt(0, 0) {
 				return true
 			}
 		}

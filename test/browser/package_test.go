@@ -111,7 +111,7 @@ func (p project) testBakes(t *testing.T) {
 	eachPlayer(t, func(t *testing.T, e engine) {
 		module := site + "/vatbake-" + string(e) + ".js"
 		draw := func(manifest string, scene take) []*image.RGBA {
-			scene.URL, scene.Manifest, scene.Repaint = module, local(manifest), true
+			scene.URL, scene.Manifest, scene.Repaint = module, local(manifest), scene.ParticleSize == 0
 			return e.draw(t, "drawBake", scene)
 		}
 		for _, kind := range []string{"vertex", "bone", "particles"} {
@@ -119,7 +119,10 @@ func (p project) testBakes(t *testing.T) {
 			check(t, err)
 			bake, err := vat.Open(manifests[0])
 			check(t, err)
-			scene := take{View: framing(bake.Clips[0].Bounds), ParticleSize: bake.Clips[0].Bounds.Diagonal() / 8, Shots: []shot{at(0, 0.2*bake.Clips[0].Duration), at(0, 0.7*bake.Clips[0].Duration)}}
+			scene := take{View: framing(bake.Clips[0].Bounds), Shots: []shot{at(0, 0.2*bake.Clips[0].Duration), at(0, 0.7*bake.Clips[0].Duration)}}
+			if bake.Kind == vat.KindParticles {
+				scene.ParticleSize = scene.View.Radius / 3
+			}
 			got, want := draw(manifests[0], scene), draw(asKTX2(t, bake), scene)
 			expectMatch(t, "version 1, "+kind, got[1], want[1])
 			expectDifference(t, "version 1, "+kind+", at another time", got[0], want[1])
@@ -192,9 +195,9 @@ func (p project) testExample(t *testing.T) {
 	}
 	wait := func(seconds int) [][]any { return slices.Repeat([][]any{{"step", 1000}}, seconds) }
 	moves := slices.Concat([][]any{
-		{"left", 0.5, 0.5}, {"step", 0}, {"left", 0.81, 0.7}, {"step", 0},
-		{"down", 0.0, 0.5}, {"up", 0.35, 0.95}, {"right", 0.55, 0.9},
-	}, wait(3), [][]any{{"look", 600}, {"right", 0.95, 0.6}}, wait(8), [][]any{{"Space"}, {"step", 500}})
+		{"left", 0.5, 0.5}, {"step", 0}, {"left", 0.795, 0.63}, {"step", 0},
+		{"down", 0.0, 0.5}, {"up", 0.35, 0.95}, {"right", 0.6, 0.86},
+	}, wait(2), [][]any{{"look", 300}, {"right", 0.95, 0.6}}, wait(9), [][]any{{"Space"}, {"step", 500}})
 	var frames []struct {
 		Status  string
 		Picture []byte
@@ -214,6 +217,6 @@ func (p project) testExample(t *testing.T) {
 	}
 	if pictures != "" {
 		check(t, os.MkdirAll(pictures, 0o755))
-		gltftest.Write(t, pictures, "army.png", frames[5].Picture)
+		gltftest.Write(t, pictures, "army.png", frames[4].Picture)
 	}
 }

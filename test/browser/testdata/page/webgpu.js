@@ -33,7 +33,7 @@ async function show(device, texture) {
   return snapshot();
 }
 
-/** @param {Take} take */
+/** It has no other material, so `repaint` gives a background against which a black one shows. @param {Take} take */
 export async function drawBake(take) {
   const adapter = await navigator.gpu.requestAdapter();
   if (!adapter) throw new Error('Chromium has no WebGPU adapter');
@@ -59,7 +59,7 @@ export async function drawBake(take) {
     const encoder = device.createCommandEncoder();
     let triangles = 0;
     for (const [method, descriptor] of /** @type {['draw' | 'drawShadow', GPURenderPassDescriptor][]} */ ([
-      ['draw', { colorAttachments: [{ view: color.createView(), clearValue: [0, 0, 0, 1], loadOp: 'clear', storeOp: 'store' }], depthStencilAttachment: cleared(depth) }],
+      ['draw', { colorAttachments: [{ view: color.createView(), clearValue: [0, 0, take.repaint ? 0.5 : 0, 1], loadOp: 'clear', storeOp: 'store' }], depthStencilAttachment: cleared(depth) }],
       ...take.shadow ? [['drawShadow', { colorAttachments: [], depthStencilAttachment: cleared(shadow) }]] : [],
     ])) {
       const pass = encoder.beginRenderPass(descriptor), drawIndexed = pass.drawIndexed.bind(pass);
