@@ -223,6 +223,18 @@ test('a fade mixes root motion, and an ended clip stands', () => {
   }
 });
 
+test('a step that ends within a frame is given once', () => {
+  const game = new Game();
+  game.play(0, 'idle');
+  game.queue(0, 'hit');
+  game.queue(0, 'idle');
+  game.run(0.5, 5);
+  for (const [seconds, step] of [[2, 2], [0.1, 0], [0.1, 0]]) {
+    game.run(seconds);
+    near(game.getStep(0), at(0, 0, step));
+  }
+});
+
 test('a leap of the clock with nobody listening takes no long loop', { timeout: 60_000 }, () => {
   const game = new Game(100);
   game.play(0, 'hit', { mode: LOOP });

@@ -29,14 +29,10 @@ export class Batch {
 
   /** Copies a stream's values in this batch's order. @param {Stream} stream @param {Float32Array} out */
   gather({ size, values }, out, offset = 0, stride = size) {
-    const { order, count } = this;
-    for (let i = 0, to = offset; i < count; i++, to += stride) {
-      const from = size * order[i];
-      for (let k = 0; k < size; k += 2) {
-        out[to + k] = values[from + k];
-        out[to + k + 1] = values[from + k + 1];
-      }
-    }
+    if (this.count === 0) return;
+    // Two floats go as one double. Every size and place is even.
+    const copy = size === 16 ? copyEights : size === 4 ? copyTwos : copyOnes;
+    copy(this.order, this.count, new Float64Array(values.buffer), new Float64Array(out.buffer), offset / 2, stride / 2);
   }
 
   /** @param {List} seen @param {List} casting @param {Int32Array} hidden */
@@ -64,7 +60,40 @@ export class Batch {
   }
 }
 
-/** @typedef {{slots: Int32Array, length: number}} List */
+/**
+ * @typedef {{slots: Int32Array, length: number}} List
+ * @typedef {(order: Int32Array, count: number, values: Float64Array, out: Float64Array, to: number, stride: number) => void} Copy
+ *   There is one for each size, since an inner loop would take most of an update.
+ */
+
+/** @type {Copy} */
+function copyOnes(order, count, values, out, to, stride) {
+  for (let i = 0; i < count; i++, to += stride) out[to] = values[order[i]];
+}
+
+/** @type {Copy} */
+function copyTwos(order, count, values, out, to, stride) {
+  for (let i = 0; i < count; i++, to += stride) {
+    const from = 2 * order[i];
+    out[to] = values[from];
+    out[to + 1] = values[from + 1];
+  }
+}
+
+/** @type {Copy} */
+function copyEights(order, count, values, out, to, stride) {
+  for (let i = 0; i < count; i++, to += stride) {
+    const from = 8 * order[i];
+    out[to] = values[from];
+    out[to + 1] = values[from + 1];
+    out[to + 2] = values[from + 2];
+    out[to + 3] = values[from + 3];
+    out[to + 4] = values[from + 4];
+    out[to + 5] = values[from + 5];
+    out[to + 6] = values[from + 6];
+    out[to + 7] = values[from + 7];
+  }
+}
 
 export class Batches {
   /** @type {Batch[]} */

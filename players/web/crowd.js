@@ -3,6 +3,7 @@ import { Batches } from './batches.js';
 import { Model } from './cpu/model.js';
 import { IDENTITY, invert, multiply, transform } from './matrix.js';
 import { Playback } from './playback.js';
+import { hasTravel } from './root_motion.js';
 import { Slots } from './slots.js';
 import { Mode } from './track.js';
 
@@ -54,7 +55,7 @@ export class Crowd {
   #notices = [];
   /** By instance. @type {Map<number, Set<Follower & {socket: Socket}>>} */
   #followers = new Map();
-  #model; #rootMotion;
+  #model; #rootMotion; #travellingClips;
 
   /** @param {Pick<Bake, 'manifest' | 'textures' | 'tracks'>} bake @param {ArrayBuffer | null} mesh @param {number} count */
   constructor(bake, mesh, count) {
@@ -67,6 +68,7 @@ export class Crowd {
     this.particleSize = manifest.maxWidth ?? Math.hypot(...this.bounds.max.map((high, axis) => high - this.bounds.min[axis])) / 300;
     this.#model = new Model(bake, mesh);
     this.#rootMotion = manifest.clips[0].rootMotion ? bake.tracks : null;
+    this.#travellingClips = manifest.clips.map((clip) => hasTravel(bake.tracks, clip));
     /** @protected */
     this.batches = new Batches(manifest, this.#model.primitives);
     for (let instance = 0; instance < count; instance++) this.add();
@@ -367,6 +369,8 @@ export class Crowd {
     const { slots } = this;
     slots.due[instance] = playback.due;
     if (!playback.changed) return;
+    // One update takes its last step, and the next leaves none behind.
+    slots.travels[instance] = 2;
     const [tracks, previous, fades] = slots.tracks;
     playback.write(this.#epoch, instance, tracks.values, previous.values, fades.values);
     tracks.changed = previous.changed = fades.changed = true;
@@ -395,12 +399,19 @@ export class Crowd {
 
   /** @param {number} now */
   #takeSteps(now) {
-    const { slots } = this;
-    slots.playbacks.forEach((playback, instance) => {
-      if (!playback) return;
+    const { slots } = this, { playbacks, travels } = slots;
+    for (let instance = 0; instance < playbacks.length; instance++) {
+      if (!travels[instance]) continue;
+      const playback = /** @type {Playback} */ (playbacks[instance]), { step } = playback;
       playback.takeStep(now);
-      if (this.applyRootMotion) slots.move(instance, playback.step);
-    });
+      if (this.applyRootMotion) slots.move(instance, step);
+      if (!this.#travels(playback)) travels[instance]--;
+    }
+  }
+
+  /** @param {Playback} playback */
+  #travels({ shown, previous, fading }) {
+    return this.#travellingClips[shown.number] || fading && this.#travellingClips[previous.number];
   }
 
   #callListeners() {

@@ -30,7 +30,9 @@ export class Step {
 
   /** Becomes the step from its own end to that of another. @param {Step} end */
   until(end) {
-    const x = end.x - this.x, z = end.z - this.z, cos = Math.cos(this.turn), sin = Math.sin(this.turn);
+    const x = end.x - this.x, z = end.z - this.z;
+    if (this.turn === 0) return this.set(x, end.y - this.y, z, end.turn);
+    const cos = Math.cos(this.turn), sin = Math.sin(this.turn);
     return this.set(cos * x - sin * z, end.y - this.y, cos * z + sin * x, end.turn - this.turn);
   }
 
@@ -52,6 +54,14 @@ export class Step {
     out[14] = this.z;
     return out;
   }
+}
+
+/** What float64 leaves in the track of a root that stands still is far under this. */
+const ROUNDING = 1e-12;
+
+/** Whether a clip's root goes anywhere. @param {Float32Array} numbers @param {Clip} clip */
+export function hasTravel(numbers, { rootMotion: { first, keys } = { first: 0, keys: 0 } }) {
+  return numbers.subarray(first, first + 4 * keys).some((value, i) => Math.abs(value - numbers[first + i % 4]) > ROUNDING);
 }
 
 const end = new Step(), lap = new Step(), rest = new Step();

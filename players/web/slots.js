@@ -35,6 +35,8 @@ export class Slots {
   hidden = new Int32Array(0);
   /** When each playback needs advancing. */
   due = new Float64Array(0);
+  /** Above 0 where a playback may have root motion, so that an update need not visit the others. */
+  travels = new Int32Array(0);
   /** Round what each instance shows, in the crowd's space. A free slot's radius is -1. */
   spheres = new Float32Array(0);
   /** Whether anything changed that decides what is drawn. */
@@ -61,6 +63,7 @@ export class Slots {
     this.playbacks[slot] = null;
     this.count--;
     this.due[slot] = Infinity;
+    this.travels[slot] = 0;
     this.spheres[SPHERE * slot + 3] = -1;
     this.#free.push(slot);
     this.moved = this.matrices.changed = true;
@@ -84,7 +87,7 @@ export class Slots {
   /** Multiplies an instance's matrix on the right by a step. @param {number} slot @param {Step} step */
   move(slot, { x, y, z, turn }) {
     if (x === 0 && y === 0 && z === 0 && turn === 0) return;
-    const { values: m } = this.matrices, cos = Math.cos(turn), sin = Math.sin(turn);
+    const { values: m } = this.matrices, cos = turn === 0 ? 1 : Math.cos(turn), sin = turn === 0 ? 0 : Math.sin(turn);
     for (let at = 16 * slot; at < 16 * slot + 3; at++) {
       const right = m[at], ahead = m[at + 8];
       m[at + 12] += right * x + m[at + 4] * y + ahead * z;
@@ -105,20 +108,19 @@ export class Slots {
   /** Returns the box that holds `box` as every instance places it. @param {Box} box @param {number} padding @returns {Box} */
   measure({ min, max }, padding) {
     const { values: m } = this.matrices, { spheres } = this, slots = this.playbacks.length;
-    const [x, y, z] = min.map((low, axis) => (low + max[axis]) / 2), [dx, dy, dz] = min.map((low, axis) => (max[axis] - low + padding) / 2);
-    const box = { min: [0, 0, 0], max: [0, 0, 0] };
-    for (let row = 0; row < 3; row++) {
-      let low = Infinity, high = -Infinity;
-      for (let slot = 0, at = row; slot < slots; slot++, at += 16) {
-        if (spheres[SPHERE * slot + 3] < 0) continue;
+    const x = (min[0] + max[0]) / 2, y = (min[1] + max[1]) / 2, z = (min[2] + max[2]) / 2;
+    const dx = (max[0] - min[0] + padding) / 2, dy = (max[1] - min[1] + padding) / 2, dz = (max[2] - min[2] + padding) / 2;
+    const low = new Float64Array(3).fill(Infinity), high = new Float64Array(3).fill(-Infinity);
+    for (let slot = 0; slot < slots; slot++) {
+      if (spheres[SPHERE * slot + 3] < 0) continue;
+      for (let row = 0, at = 16 * slot; row < 3; row++, at++) {
         const middle = m[at] * x + m[at + 4] * y + m[at + 8] * z + m[at + 12];
         const reach = Math.abs(m[at]) * dx + Math.abs(m[at + 4]) * dy + Math.abs(m[at + 8]) * dz;
-        if (middle - reach < low) low = middle - reach;
-        if (middle + reach > high) high = middle + reach;
+        if (middle - reach < low[row]) low[row] = middle - reach;
+        if (middle + reach > high[row]) high[row] = middle + reach;
       }
-      if (low <= high) [box.min[row], box.max[row]] = [low, high];
     }
-    return box;
+    return low[0] <= high[0] ? { min: [...low], max: [...high] } : { min: [0, 0, 0], max: [0, 0, 0] };
   }
 
   /** @param {number} slot */
@@ -138,6 +140,7 @@ export class Slots {
   #grow(capacity) {
     for (const one of [this.matrices, ...this.tracks, this.colors]) one.values = lengthen(one.values, one.size * capacity);
     this.hidden = lengthen(this.hidden, capacity);
+    this.travels = lengthen(this.travels, capacity);
     this.due = lengthen(this.due, capacity);
     this.spheres = lengthen(this.spheres, SPHERE * capacity);
     this.#ownSpheres = lengthen(this.#ownSpheres, 4 * capacity);
