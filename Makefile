@@ -17,7 +17,7 @@ FUZZ_TIME ?= 1m
 ALEMBIC_DATA := bake/scene/testdata/alembic
 ALEMBIC_FLAGS ?= -I/usr/include/Imath -lAlembic -lImath
 
-.PHONY: build demo example test test-package test-exporters fuzz alembic compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
+.PHONY: build demo example test test-package bench-army test-exporters fuzz alembic compat lint lint-go lint-js lint-python need-compiler need-vulkan need-test-tools need-node
 
 build: need-compiler
 	go build -o vatbake .
@@ -56,6 +56,9 @@ fuzz: need-compiler
 	for target in FuzzLoad FuzzLoadValues FuzzFBX FuzzFBXValues FuzzAlembic FuzzOBJ FuzzMTL FuzzPLY FuzzPC2 FuzzMDD FuzzGLBFrame; do \
 		go test ./bake/scene -run '^$$' -fuzz "$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 10x || exit; \
 	done
+
+bench-army: need-compiler need-vulkan need-test-tools $(NODE_MODULES)
+	go test $(TEST_FLAGS) -run '^$$' -bench Army -benchtime 1x ./test/browser
 
 compat: build need-vulkan $(RELEASED)/api
 	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api $(MODULE) 2>$(RELEASED)/log) || { cat $(RELEASED)/log; exit 1; }; \

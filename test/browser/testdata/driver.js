@@ -37,12 +37,25 @@ async function open(url, prepare = () => {}) {
   return page;
 }
 
-/** Calls an export of a stage's module. @param {{url: string, name: string, argument: unknown}} request */
-async function call({ url, name, argument }) {
+/** Calls an export of a stage's module. @param {{url: string, name: string, argument: unknown, traced?: boolean}} request */
+async function call({ url, name, argument, traced }) {
   const page = stages.get(url) ?? await open(url);
   stages.set(url, page);
   await page.bringToFront();
-  return page.evaluate(async (name, argument) => (await import(`./${location.search.slice(1)}.js`))[name](argument), name, argument);
+  if (traced) await page.tracing.start({ categories: ['devtools.timeline'] });
+  const result = await page.evaluate(async (name, argument) => (await import(`./${location.search.slice(1)}.js`))[name](argument), name, argument);
+  return traced ? { result, milliseconds: cpuTimes(await page.tracing.stop()) } : result;
+}
+
+/** Returns the thread's CPU time in each call of each function whose name starts with "timed". @param {Uint8Array | undefined} trace */
+function cpuTimes(trace) {
+  /** @type {Record<string, number[]>} */
+  const times = {};
+  for (const { name, tdur, args } of JSON.parse(new TextDecoder().decode(trace)).traceEvents) {
+    const called = name === 'FunctionCall' && args.data?.functionName;
+    if (called?.startsWith?.('timed') && tdur !== undefined) (times[called.slice('timed'.length)] ??= []).push(tdur / 1000);
+  }
+  return times;
 }
 
 /** Makes the page draw only when stepped, on a clock that the steps set. */

@@ -101,15 +101,21 @@ const STAGES = {
   },
 };
 
-/** @param {number[]} times @param {() => void} work */
-function time(times, work) {
-  const start = performance.now();
-  work();
-  times.push(performance.now() - start);
+/**
+ * Runs some work as a task of its own. The driver finds its CPU time in the browser's trace, by its name.
+ * @param {string} name @param {() => void} work
+ */
+async function task(name, work) {
+  const { port1, port2 } = new MessageChannel(), named = { timedUpdate: () => work(), timedPick: () => work(), timedSetMatrix: () => work() };
+  await new Promise((resolve) => {
+    // The second message ends the wait, so that what follows is no part of the first one's time.
+    port1.addEventListener('message', Reflect.get(named, name) ?? work, { once: true });
+    port1.addEventListener('message', ({ data }) => data && resolve(null));
+    port1.start();
+    for (const done of [false, true]) port2.postMessage(done);
+  });
+  port1.close();
 }
-
-/** @type {(values: number[], share: number) => number} */
-const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * values.length)];
 
 /** @param {{engine: string, scene: string, url: string, frames: number}} request */
 export async function measure({ engine, scene, url, frames }) {
@@ -131,30 +137,25 @@ export async function measure({ engine, scene, url, frames }) {
   for (const type of /** @type {const} */ (['event', 'loop'])) player.on(type, () => {});
   Object.assign(camera, { near: spacing / 10, far: 1000 * spacing }).updateProjectionMatrix();
 
-  /** @type {Record<string, number[]>} */
-  const taken = { update: [], pick: [], place: [], triangles: [] }, caster = new THREE.Raycaster();
-  let hits = 0;
+  const caster = new THREE.Raycaster();
+  let hits = 0, most = 0;
   for (let frame = -WARM_UP; frame < frames; frame++) {
-    if (frame === 0) [taken.update, taken.pick, taken.place, taken.triangles, hits] = [[], [], [], [], 0];
+    const timed = frame < 0 ? 'untimed' : 'timed';
     target.set(10 * Math.sin(frame / 60), 0.5, 0).multiplyScalar(spacing);
     camera.position.fromArray(EYES[scene]).multiplyScalar(spacing).add(target);
     camera.lookAt(target);
     camera.updateMatrixWorld();
-    if (marching) time(taken.place, () => placeAll(frame * FRAME));
+    if (marching) await task(`${timed}SetMatrix`, () => placeAll(frame * FRAME));
     for (let i = 0; i < 50; i++) playAny(Math.floor(random() * COUNT), 0.3);
-    time(taken.update, () => update(FRAME, true));
-    taken.triangles.push(await draw());
+    await task(`${timed}Update`, () => update(FRAME, true));
+    most = Math.max(most, await draw());
     for (let i = 0; i < PICKS; i++) {
       caster.setFromCamera(new THREE.Vector2(2 * random() - 1, 2 * random() - 1), camera);
-      time(taken.pick, () => { if (player.pick(caster.ray)) hits++; });
+      await task(`${timed}Pick`, () => { if (player.pick(caster.ray)) hits++; });
     }
   }
   update(0, false);
   const unculled = await draw();
   dispose();
-  return {
-    'update-ms': quantile(taken.update, 0.5), 'update-p95-ms': quantile(taken.update, 0.95),
-    'pick-ms': quantile(taken.pick, 0.5), 'pick-p95-ms': quantile(taken.pick, 0.95), 'pick-p99-ms': quantile(taken.pick, 0.99), hits: hits / taken.pick.length,
-    'x-triangles': Math.max(...taken.triangles) / unculled, 'unculled-Mtriangles': unculled / 1e6, ...marching && { 'setMatrix-ms': quantile(taken.place, 0.5) },
-  };
+  return { hits: hits / PICKS / (WARM_UP + frames), 'x-triangles': most / unculled, 'unculled-Mtriangles': unculled / 1e6 };
 }
