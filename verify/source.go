@@ -91,6 +91,9 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 			return nil, fault.Check.Errorf("the source %s is missing or has changed since the bake: its SHA-256 was %s", input.File, input.SHA256)
 		}
 	}
+	if source.Cache != nil && len(source.Inputs) > len(bake.Inputs) {
+		return nil, fault.Check.Errorf("its source has %d files, and had %d when it was baked: frames were added since, so bake again", len(source.Inputs), len(bake.Inputs))
+	}
 	return source, nil
 }
 

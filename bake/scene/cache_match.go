@@ -52,6 +52,7 @@ func (l *loader) followCache(ctx context.Context) {
 			l.options.Cache, len(m.points), l.scene.Vertices())
 		return
 	}
+	s.flow = Deforming // the model gives the faces
 	c := &Cache{stream: s}
 	for _, point := range m.choose() {
 		c.sources = append(c.sources, m.points[point])

@@ -26,6 +26,8 @@ type stream struct {
 	numbers map[string]int  // of the objects, by name
 	// changes says what first makes a cache Remeshed.
 	changes string
+	// turns has the first few frames in which an object's faces are not those of the frame before.
+	turns []int
 }
 
 // streamObject is an object through all frames.
@@ -136,9 +138,14 @@ func (s *stream) scan(ctx context.Context) error {
 	}
 	if !slices.ContainsFunc(s.objects, func(o *streamObject) bool { return o.hasFaces }) {
 		s.flow = Scattered
+	} else if s.flow == Remeshed && len(s.turns) > 0 && len(s.turns) <= fewTurns && s.Frames > 2*fewTurns {
+		s.Warnings = append(s.Warnings, s.describe(s.turns[0])+" has other faces than the frame before, and nearly all others agree, so frames cannot be blended; if one of the two was cut short, export it again")
 	}
 	return nil
 }
+
+// fewTurns is how often faces change when one frame is cut short: to it, and back.
+const fewTurns = 2
 
 // see takes in one frame, after all earlier ones.
 func (s *stream) see(frame int, seen []sighting, latest map[*streamObject]sighting) {
@@ -154,6 +161,9 @@ func (s *stream) see(frame int, seen []sighting, latest map[*streamObject]sighti
 		}
 		if now.hasFaces && (now.points != o.points || now.topology != o.topology) {
 			s.flow = Remeshed
+		}
+		if before, shown := latest[o]; shown && now.topology != before.topology && len(s.turns) <= fewTurns && !slices.Contains(s.turns, frame) {
+			s.turns = append(s.turns, frame)
 		}
 		latest[o], present[o] = now, true
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/vatbake/vatbake/bake/vat"
@@ -233,6 +234,16 @@ func TestOneFrameDrawsAWarning(t *testing.T) {
 	bakeModel(t, flagFiles(t, 1, 3), vat.Options{}).wantWarning("say its own with ‹sourceFps›")
 }
 
+func TestAFrameCutBetweenFacesIsNamed(t *testing.T) {
+	bakeModel(t, cachetest.Sequence(t, "flag_%d.obj", 1, 6, func(number int) []byte {
+		f := flagAt(number)
+		if number == 4 {
+			f.Faces = f.Faces[:5]
+		}
+		return f.OBJ()
+	}), vat.Options{}).wantWarning("flag_4.obj, frame 4 has other faces")
+}
+
 func TestVerifyFindsAMovedSequenceAndAChangedFrame(t *testing.T) {
 	files := flagFiles(t, 1, 4)
 	manifest, moved := filepath.Join(bakeModel(t, files, vat.Options{}).Dir, "model.vat.json"), filepath.Join(t.TempDir(), "moved")
@@ -242,8 +253,10 @@ func TestVerifyFindsAMovedSequenceAndAChangedFrame(t *testing.T) {
 	if _, err := verify.Stored(t.Context(), manifest, verify.StoredOptions{Source: moved}); err != nil {
 		t.Fatal(err)
 	}
-	gltftest.Write(t, moved, "flag_003.obj", flagAt(9).OBJ())
-	if _, err := verify.Stored(t.Context(), manifest, verify.StoredOptions{Source: moved}); fault.KindOf(err) != fault.Check {
-		t.Errorf("a changed frame gives %v", err)
+	for _, written := range [][2]string{{"flag_005.obj", "frames were added"}, {"flag_003.obj", "flag_003.obj is missing or has changed"}} {
+		gltftest.Write(t, moved, written[0], flagAt(9).OBJ())
+		if _, err := verify.Stored(t.Context(), manifest, verify.StoredOptions{Source: moved}); fault.KindOf(err) != fault.Check || !strings.Contains(err.Error(), written[1]) {
+			t.Errorf("writing %s gives %v", written[0], err)
+		}
 	}
 }

@@ -74,7 +74,7 @@ func addLibrary(library *source.File, materials map[string]*source.Material) {
 			m.color, pbr["baseColorTexture"], made.UVSets = []float64{1, 1, 1}, source.Fields{"index": texture}, []int{0}
 		}
 		pbr["baseColorFactor"] = []any{m.color[0], m.color[1], m.color[2], m.opacity}
-		if made.Fields = (source.Fields{"name": m.name, "pbrMetallicRoughness": pbr}); m.opacity < 1 {
+		if made.Fields = (source.Fields{"name": m.name, "doubleSided": true, "pbrMetallicRoughness": pbr}); m.opacity < 1 {
 			made.Fields["alphaMode"] = "BLEND"
 		}
 		materials[m.name] = made
