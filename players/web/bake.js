@@ -23,7 +23,7 @@ import { unpackVatz } from './vatz.js';
  * @property {Clip[]} clips
  * @property {Record<string, Texture>} textures
  * @property {{nodes: number[], firstMorph: number, morphTexels: number, table: Record<string, number>}} [rig]
- * @property {{mostTriangles: number, indexWidth: number, indexRowsPerPage: number}} [topology]
+ * @property {{triangles: number, mostTriangles: number, indexWidth: number, indexRowsPerPage: number, uvs?: number[], colors?: boolean}} [topology]
  * @property {Look} [look]
  * @property {string} [sprite]
  * @property {number} [maxAge]
