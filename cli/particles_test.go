@@ -113,16 +113,24 @@ func TestPLYTakesAnOptionalFrameAndGoesWithTheFlag(t *testing.T) {
 
 func TestAPrintedPresetBakesAsThePresetDoes(t *testing.T) {
 	printed, _, err := particlesRun(t, t.TempDir(), "--preset sparks --print")
-	must(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	file := filepath.Join(t.TempDir(), "sparks.toml")
-	must(t, os.WriteFile(file, []byte(printed), 0o600))
+	if err := os.WriteFile(file, []byte(printed), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	var manifests []string
 	for _, source := range []string{file, "--preset=sparks"} {
 		dir := t.TempDir()
 		_, _, err = particlesRun(t, dir, source+" --adapter cpu --fps 5 --verify off")
-		must(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		manifest, err := os.ReadFile(filepath.Join(dir, "sparks.vat.json"))
-		must(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		manifests = append(manifests, string(manifest))
 	}
 	if manifests[0] != manifests[1] {
