@@ -54,7 +54,8 @@ func (j *EffectJob) Validate() error {
 }
 
 func (j *EffectJob) order() (_ *effect.Order, err error) {
-	order, data := &effect.Order{Name: cmp.Or(j.Name, j.Preset), Request: j.Options}, []byte(nil)
+	order := &effect.Order{Name: cmp.Or(j.Name, j.Preset), Request: j.Options}
+	var data []byte
 	if j.File == "" {
 		data, err = effect.Preset(j.Preset)
 	} else if data, err = readSmall(j.File, text.NewReader); j.Name == "" {

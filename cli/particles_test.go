@@ -37,7 +37,7 @@ func TestParticlesRecordsEveryFlagAndVerifies(t *testing.T) {
 	}
 	want := &vat.ParticleOptions{
 		Count: 200, Grid: [2]int{20, 10}, Spacing: 0.05, Step: 0.1, Frequency: 2, Curl: "difference", Shape: "cone",
-		InletRadius: 1, OutletRadius: 3, Length: 5, Wall: "scatter", Frames: 5, Substeps: 2, Warmup: 1, Loop: true, PLY: new(4),
+		InletRadius: 1, OutletRadius: 3, Length: 5, Wall: "scatter", SpreadInlet: true, Frames: 5, Substeps: 2, Warmup: 1, Loop: true, PLY: new(4),
 	}
 	if !reflect.DeepEqual(stored.Options.ParticleOptions, want) || stored.Clips[0].Duration != 0.4 || stored.MaxAge != 0.4 || len(stored.Player) == 0 {
 		t.Errorf("the manifest is %+v with %+v", stored.Manifest, stored.Options.ParticleOptions)
@@ -82,7 +82,8 @@ func TestParticlesRefusesBadUsageBeforeWritingAnything(t *testing.T) {
 		"--fps 1e-300": "--fps", "--substeps 0": "--substeps", "--warmup -1": "--warmup", "--warmup 99999999 --substeps 99": "steps",
 		"--frames 1 --loop": "--loop", "--ply 121": "--ply", "--max-size 16": "--max-size", "--name ../up": "name of a file",
 		"--ply x": "number of a frame", "--ply -1": "--ply", "--grid 8x8 --inlet-radius 0": "an --inlet-radius of 0",
-		"--verify some": "--verify", "--workgroup 9999": "workgroup", "--position f16 --container png": "--container", "effect.toml": "an effect takes its motion from its file",
+		"--verify some": "--verify", "--workgroup 9999": "workgroup", "--position f16 --container png": "--container", "effect.toml": "no such file",
+		"--preset sparks --count 5": "belongs to the cone", "--preset spark": "--preset", "--max-error 1cm": "needs an effect", "a.toml b.toml": "one effect",
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
 		if _, _, err := particlesRun(t, dir, flags); fault.KindOf(err) != fault.Input || !strings.Contains(message(err), want) {

@@ -128,9 +128,7 @@ func (c *effectChecker) checkSlot(t *particleTallies, frame *vat.Frame) (stray f
 	path.shown, path.ended = shown, path.ended || due && !shown
 	t.compare(compareSlot, Vec{X: flagValue(!shown), Y: flagValue(!blends)}, Vec{X: flagValue(empty), Y: flagValue(jumped)}, 0)
 	if c.effect.Loop && t.frame == m.Frames()-1 {
-		start := vecOf(c.first.Position(column, row))
-		startAge, _ := c.first.Age(column, row)
-		t.observe(compareSeam, flagValue(start != stored || startAge != age || c.first.Empty(column, row) != empty), 0, start, stored)
+		c.checkSeam(t, frame, column, row)
 	}
 	if !shown || empty {
 		t.compare(compareAge, Vec{X: m.MaxAge}, Vec{X: age * m.MaxAge}, 0)
@@ -155,6 +153,13 @@ func (c *effectChecker) checkSlot(t *particleTallies, frame *vat.Frame) (stray f
 		return min(miss, c.encoding)
 	}
 	return max(stray-max(max(miss, earlierMiss)-c.encoding, 0), min(miss, c.encoding))
+}
+
+func (c *effectChecker) checkSeam(t *particleTallies, last *vat.Frame, column, row int) {
+	start, end := vecOf(c.first.Position(column, row)), vecOf(last.Position(column, row))
+	startAge, _ := c.first.Age(column, row)
+	endAge, _ := last.Age(column, row)
+	t.observe(compareSeam, flagValue(start != end || startAge != endAge || c.first.Empty(column, row) != last.Empty(column, row)), 0, start, end)
 }
 
 // reach follows a slot to a frame. It returns how far a blend from the frame before is
