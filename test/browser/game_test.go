@@ -215,6 +215,20 @@ func TestColorsSwitchesAndGrowth(t *testing.T) {
 	})
 }
 
+func TestWebGPUPlaysACrowdThatOutgrowsItsPoses(t *testing.T) {
+	const e, poseBytes = engine("webgpu"), 48
+	bake := e.bake(t, puppet(t), "--mode", "rig")
+	one := at(curl, 0.6)
+	one.Calls = [][]any{call("setColor", 0, []float64{1, 3, 1})}
+	many := shot{Actors: append(one.Actors, slices.Repeat([]actor{{placed(0.5, 0, 1, 0, 0), []play{{Clip: twist, Time: 0.5}}}}, 20)...)}
+	scene := take{View: puppetView, Grow: true}
+	want := e.drawBake(t, scene, bake, one, many)
+	scene.BufferBytes = 5 * poseBytes * bake.Elements
+	got := e.drawBake(t, scene, bake, one, many)
+	expectMatch(t, "too many to pose", got[1], want[1])
+	expectDifference(t, "before they came", got[1], got[0])
+}
+
 func TestLinesAndPointsTakeColorsToo(t *testing.T) {
 	eachEngine(t, func(t *testing.T, e engine) {
 		got := e.drawBake(t, take{View: signsView}, e.bake(t, signs(t, "signs"), "--clip", "turn"),

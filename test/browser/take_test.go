@@ -28,6 +28,8 @@ type take struct {
 	// Cull gives the player the camera, and Grow has it start with no instances.
 	Cull bool `json:"cull"`
 	Grow bool `json:"grow"`
+	// BufferBytes stands for a WebGPU device's limit.
+	BufferBytes int `json:"bufferBytes,omitempty"`
 	// Each shot's reading tells where an object at the first actor's Socket is, and what the Rays meet.
 	Socket string       `json:"socket,omitempty"`
 	Rays   [][6]float64 `json:"rays,omitempty"`

@@ -16,6 +16,7 @@
  * @property {Shot[]} shots
  * @property {boolean} [cull]
  * @property {boolean} [grow]
+ * @property {number} [bufferBytes]
  * @property {string} [socket]
  * @property {number[][]} [rays] An origin and a direction.
  * @typedef {import('../../../../players/web/crowd.js').Crowd<any, any, any>} Player

@@ -38,6 +38,7 @@ export async function drawBake(take) {
   const adapter = await navigator.gpu.requestAdapter();
   if (!adapter) throw new Error('Chromium has no WebGPU adapter');
   const device = await adapter.requestDevice(), usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
+  if (take.bufferBytes) Object.defineProperty(device, 'limits', { value: Object.defineProperty(device.limits, 'maxBufferSize', { value: take.bufferBytes }) });
   device.pushErrorScope('validation');
   const [color, depth, shadow] = /** @type {const} */ (['rgba8unorm-srgb', 'depth24plus', 'depth32float'])
     .map((format) => device.createTexture({ size: [SIDE, SIDE], format, usage }));
