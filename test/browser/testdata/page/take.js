@@ -17,6 +17,7 @@
  * @property {number} [backdrop]
  * @property {boolean} [cull]
  * @property {boolean} [grow]
+ * @property {number} [bufferBytes]
  * @property {string} [socket]
  * @property {number[][]} [rays] An origin and a direction.
  * @typedef {import('../../../../players/web/crowd.js').Crowd<any, any, any>} Player
