@@ -126,7 +126,7 @@ func (r *EffectReference) advance(m *mote, n, step int) (notes stepNotes) {
 }
 
 const (
-	// curlGain gives the curl a root mean square of about 1.
+	// curlGain brings the curl near 1: its root mean square is then 0.63.
 	curlGain = 16
 	// swaySteps is the period of turbulence without a loop.
 	swaySteps = 16 * effectStepRate

@@ -18,7 +18,7 @@ import (
 
 const (
 	slotBytes = int(unsafe.Sizeof(verify.EffectSlot{}))
-	// curlGain gives the curl a root mean square of about 1.
+	// curlGain brings the curl near 1: its root mean square is then 0.63.
 	curlGain = 16
 	// swaySteps is the period of turbulence without a loop.
 	swaySteps = 16 * stepRate
