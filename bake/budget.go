@@ -152,12 +152,12 @@ func (b *Budget) refusal(request *vat.Options, byDefault bool) error {
 			remedy = "; ‹position› f32 is finer"
 		}
 	}
-	mode := "‹mode› " + string(b.Mode) + " "
-	if b.Mode == vat.KindParticles { // which is not chosen
-		mode = ""
+	nearest := "‹position› " + string(b.Position)
+	if b.Mode != vat.KindParticles { // which is not chosen
+		nearest = "‹mode› " + string(b.Mode) + " " + nearest
 	}
 	// Rounded up, so that asking for the printed figure succeeds.
 	const printedDigits, roundUp = 3, 1.01
-	return &fault.Error{Kind: fault.Check, Field: field, Err: fmt.Errorf("no bake with these flags %s; the nearest is %s‹position› %s, which meets ‹maxError› %.*gmm and ‹maxBytes› %d%s",
-		asked, mode, b.Position, printedDigits, float64(b.ErrorMM)*roundUp, b.Bytes, remedy)}
+	return &fault.Error{Kind: fault.Check, Field: field, Err: fmt.Errorf("no bake with these flags %s; the nearest is %s, which meets ‹maxError› %.*gmm and ‹maxBytes› %d%s",
+		asked, nearest, printedDigits, float64(b.ErrorMM)*roundUp, b.Bytes, remedy)}
 }

@@ -92,7 +92,7 @@ func loadSource(ctx context.Context, bake *vat.Bake, options StoredOptions) (*sc
 		}
 	}
 	if source.Cache != nil && len(source.Inputs) > len(bake.Inputs) {
-		return nil, fault.Check.Errorf("its source has %d files, and had %d when it was baked: frames were added since, so bake again", len(source.Inputs), len(bake.Inputs))
+		return nil, fault.Check.Errorf("its source has %d files, and its inputs list %d: frames were added since the bake, so bake again", len(source.Inputs), len(bake.Inputs))
 	}
 	return source, nil
 }
