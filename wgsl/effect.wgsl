@@ -1,5 +1,5 @@
 // One step of an effect. One invocation moves one slot. What the effect lacks is left out.
-// Go twin: verify/effect_step.go, and verify/effect_birth.go.
+// Go twin: verify/effect.go, and verify/effect_birth.go.
 {{template "shared/noise.wgsl" .}}
 
 // Mirrors verify.EffectSlot. Times are in ticks, so that every adapter agrees on who lives.
