@@ -26,7 +26,7 @@ func (p *Plan) Motion(ctx context.Context) *Motion {
 		return &Motion{Kind: "points"}
 	}
 	r := p.rig
-	if order := p.order; r == nil && order.Model != nil {
+	if order := p.order; r == nil {
 		order.Request = vat.Options{Mode: vat.KindRig, MaxError: order.Request.MaxError}
 		r, _ = rig.New(ctx, &order) // which fails if it bends
 	}

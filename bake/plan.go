@@ -93,29 +93,30 @@ func Prepare(ctx context.Context, job Job) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Cache != nil && s.Cache.Flow == scene.Scattered {
-		return preparePoints(ctx, job, s, started)
-	}
-	if wantsTopology(job, s) {
-		p := &Plan{job: job, source: s}
-		if err := p.prepareTopology(ctx); err != nil {
-			return nil, fmt.Errorf("%s: %w", job.Model, err)
-		}
-		p.loadTime = time.Since(started)
-		return p, nil
-	}
-	if len(s.Parts) == 0 {
-		return nil, fault.Input.Errorf("%s: only a cache whose frames all have the same faces can be baked; export it without remeshing", job.Model)
-	}
 	p := &Plan{job: job, source: s, Notes: s.Notes}
-	if p.order, err = newOrder(job, s); err == nil {
-		p.Manifest, err = p.firstDraft(ctx)
+	switch {
+	case s.Cache != nil && s.Cache.Flow == scene.Scattered:
+		err = p.preparePoints(ctx)
+	case wantsTopology(job, s):
+		err = p.prepareTopology(ctx)
+	default:
+		err = p.prepareMesh(ctx)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", job.Model, err)
 	}
-	p.Warnings, p.loadTime = p.order.Warnings(p.Manifest), time.Since(started)
+	p.loadTime = time.Since(started)
 	return p, nil
+}
+
+func (p *Plan) prepareMesh(ctx context.Context) (err error) {
+	if p.order, err = newOrder(p.job, p.source); err != nil {
+		return err
+	}
+	if p.Manifest, err = p.firstDraft(ctx); err == nil {
+		p.Warnings = p.order.Warnings(p.Manifest)
+	}
+	return err
 }
 
 // Validate refuses options that cannot work on any model.

@@ -2,22 +2,19 @@ package bake
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/vatbake/vatbake/bake/internal/kernel"
 	"github.com/vatbake/vatbake/bake/internal/points"
 	"github.com/vatbake/vatbake/bake/internal/run"
-	"github.com/vatbake/vatbake/bake/scene"
 	"github.com/vatbake/vatbake/gpu"
 )
 
 // preparePoints is the rest of Prepare for a cache without faces.
-func preparePoints(ctx context.Context, job Job, s *scene.Scene, started time.Time) (*Plan, error) {
-	p, err := &Plan{job: job, source: s, Notes: s.Notes}, points.Refuse(&job.Options)
+func (p *Plan) preparePoints(ctx context.Context) error {
+	err := points.Refuse(&p.job.Options)
 	if err == nil {
-		p.order, err = newOrder(job, s)
+		p.order, err = newOrder(p.job, p.source)
 	}
 	if err == nil {
 		p.points, err = points.NewOrder(ctx, &p.order)
@@ -25,11 +22,10 @@ func preparePoints(ctx context.Context, job Job, s *scene.Scene, started time.Ti
 	if err == nil {
 		p.Manifest, err = p.points.Draft("", 0)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", job.Model, err)
+	if err == nil {
+		p.Warnings = p.points.Warnings(p.Manifest)
 	}
-	p.Warnings, p.loadTime = p.points.Warnings(p.Manifest), time.Since(started)
-	return p, nil
+	return err
 }
 
 func (p *Plan) bakePoints(ctx context.Context, device *gpu.Device, clock *run.Clock) (*Report, error) {
